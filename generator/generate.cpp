@@ -1,6 +1,7 @@
 #include "generator/generate.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <unordered_set>
 
@@ -28,6 +29,24 @@ const Version& main_version(const Operator& op, const Arguments& arguments) {
     return takes_dtypes(op, version, arguments);
   });
   return taking != op.versions.end() ? *taking : op.versions.back();
+}
+
+/// Whether some expected float is not 0, and yet each one's bound reaches to 0.
+bool admits_zeros(const Case& vector) {
+  const auto* outputs = std::get_if<Outputs>(&vector.expect);
+  if (outputs == nullptr) return false;
+  bool sizeable = false;
+  for (const Expected& output : *outputs) {
+    const auto* tensor = output.value.find<Tensor>();
+    for (std::size_t i = 0; tensor != nullptr && i < tensor->reals().size(); ++i) {
+      const double size = std::abs(tensor->reals()[i]);
+      const bool judged = !output.choices.contains(i) || !output.choices.at(i).empty();
+      const double bound = output.tolerance ? output.tolerance->abs_at(i) : 0;
+      if (judged && (size > bound || std::isnan(size))) return false;
+      sizeable = sizeable || size > 0;
+    }
+  }
+  return sizeable;
 }
 
 /// A group as it is walked: in a scattered order, in one version or each draft's main one.
@@ -96,6 +115,7 @@ class Generation {
     const std::string_view broken = broken_rule(vector);
     const bool unfit = walk.version != nullptr && broken == dialect_->dtype_rule->label;
     if (unfit || (!group.keeps_invalid && !broken.empty())) return std::nullopt;
+    if (!group.keeps_blunt && admits_zeros(vector)) return std::nullopt;
     return vector;
   }
 

@@ -28,6 +28,9 @@ struct Group {
   Mode mode = Mode::value;
   Tier tier = Tier::standard;
   bool keeps_invalid = true;
+  /// Random draws can cancel, or add more terms than a narrow dtype's bound has room for. If this
+  /// is false, a draft that an answer of zeros would pass is no case.
+  bool keeps_blunt = true;
 
   Group& in(Mode other) {
     mode = other;

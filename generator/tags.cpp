@@ -240,6 +240,32 @@ std::string word_for(const Value& value) {
   return number < 0 ? "negative" : "positive";
 }
 
+/// `word_for`, but finer: an option's first values each choose a path in a kernel.
+std::string option_word(const Value& value) {
+  if (const auto* dtype = value.find<DType>()) return text(*dtype);
+  if (value.is<Tensor>()) return "given";
+  if (const auto* list = value.find<List>()) {
+    std::set<std::string> items;
+    for (const Value& item : *list) {
+      items.insert(is_scalar(item) ? describe(as_tensor(item)[0]) : word_for(item));
+    }
+    if (items.size() == 1) return option_word(list->front());
+    return items.empty() ? "empty" : "mixed";
+  }
+  return value.is<Int>() && value.as<Int>() == 1 ? "1" : word_for(value);
+}
+
+void add_option_tags(const Operator& op, const Arguments& arguments, const Facts& facts,
+                     std::vector<std::string>& names) {
+  if (!facts.shapes.empty()) names.push_back(text("rank=", rank(facts.shapes.front())));
+  for (std::size_t i = 0; i < arguments.operands.size(); ++i) {
+    const Parameter* parameter = operand_parameter(op.signature, i);
+    if (parameter->fallback && !arguments.operands[i].is<Null>()) {
+      names.push_back(text(parameter->name, "=given"));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> tags_of(const Operator& op, const Arguments& arguments,
@@ -250,9 +276,11 @@ std::vector<std::string> tags_of(const Operator& op, const Arguments& arguments,
     if (tag.applies(facts)) names.push_back(tag.name);
   }
   for (const auto& [role, value] : arguments.settings) {
-    const std::string word = has_own_tags(role) ? "" : word_for(value);
+    if (has_own_tags(role)) continue;
+    const std::string word = facts.family.has_options ? option_word(value) : word_for(value);
     if (!word.empty()) names.push_back(text(find_parameter(op.signature, role)->name, "=", word));
   }
+  if (facts.family.has_options) add_option_tags(op, arguments, facts, names);
   std::ranges::sort(names);
   return names;
 }

@@ -15,8 +15,9 @@ namespace tensorproof {
 /// Operators of one family are tested by one recipe, which has the family's name.
 struct Family {
   std::string_view name;
-  bool broadcasts = false;  ///< its operands, together or to a target
-  bool computes = false;    ///< its results, and does not only move elements
+  bool broadcasts = false;   ///< its operands, together or to a target
+  bool computes = false;     ///< its results, and does not only move elements
+  bool has_options = false;  ///< many of them, so that a case is tagged with each
 
   bool operator==(const Family&) const = default;
 };

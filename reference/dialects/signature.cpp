@@ -17,6 +17,11 @@ bool is_index_list(const Value& value) {
   return value.is<List>() && std::ranges::all_of(value.as<List>(), is_index);
 }
 
+template <typename Item>
+bool is_list_of(const Value& value) {
+  return value.is<List>() && std::ranges::all_of(value.as<List>(), &Value::is<Item>);
+}
+
 bool is_kind(const Value& value) { return value.is<DType>() || value.is<std::string>(); }
 bool holds_scalars(const Value& value) {
   return value.is<List>() ? std::ranges::all_of(value.as<List>(), holds_scalars) : is_scalar(value);
@@ -78,8 +83,17 @@ FormCheck check(Form form, const Value& value) {
       return {value.is<Int>() && (value.as<Int>() == 0 || value.as<Int>() == 1), "0 or 1"};
     case Form::real:
       return {value.is<double>(), "a float"};
+    case Form::reals:
+      return {is_list_of<double>(value), "a list of floats"};
+    case Form::real_or_reals:
+      return {value.is<double>() || is_list_of<double>(value), "a float or a list of them"};
     case Form::word:
       return {value.is<std::string>(), "a string"};
+    case Form::words:
+      return {is_list_of<std::string>(value), "a list of strings"};
+    case Form::integers_or_word:
+      return {is_index(value) || is_index_list(value) || value.is<std::string>(),
+              "a 64-bit integer, a list of them, or a string"};
     case Form::dtype_code:
       return {value.is<Int>() && dtype_of_code(value.as<Int>()),
               "the TensorProto.DataType of a bool, integer or float of 8 bits or more, such as 1 "
@@ -205,12 +219,13 @@ List values_for(const Parameter& parameter, const Arguments& arguments,
 
 void tidy_value(Form form, Mode mode, Value& value) {
   if (form == Form::nested) return;
-  if (form == Form::real && value.is<Int>()) value = static_cast<double>(value.as<Int>());
+  const bool floats = form == Form::real || form == Form::reals || form == Form::real_or_reals;
+  if (floats && value.is<Int>()) value = static_cast<double>(value.as<Int>());
   if (form == Form::flag_code || form == Form::dtype_code) value = in_form(form, value);
   const bool data = form == Form::tensor || form == Form::tensor_or_scalar;
   const auto* real = value.find<double>();
   if (real != nullptr && !data && form != Form::scalar && form != Form::typed_or_scalar &&
-      form != Form::real && std::abs(*real) <= 0x1p53 && *real == std::trunc(*real)) {
+      !floats && std::abs(*real) <= 0x1p53 && *real == std::trunc(*real)) {
     value = static_cast<Int>(*real);
   }
   const auto* tensor = value.find<Tensor>();
@@ -246,6 +261,13 @@ std::vector<Tensor> Arguments::tensors() const {
   }
   return all;
 }
+
+std::optional<Tensor> Arguments::operand(std::size_t index) const {
+  if (index >= operands.size() || operands[index].is<Null>()) return std::nullopt;
+  return as_tensor(operands[index]);
+}
+
+bool Arguments::has_data() const { return std::ranges::all_of(tensors(), &Tensor::has_data); }
 
 std::int64_t Arguments::integer(Role role) const { return integers(role).front(); }
 

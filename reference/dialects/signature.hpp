@@ -51,7 +51,11 @@ enum class Form : std::uint8_t {
   flag,
   flag_code,  ///< a bool, which ONNX spells as 0 or 1
   real,
+  reals,
+  real_or_reals,
   word,
+  words,
+  integers_or_word,  ///< a padding: an integer, a list of them, or the name of a way to pad
 };
 
 /// How many operands a parameter holds: one, a list of them, or all remaining arguments.
@@ -101,6 +105,18 @@ struct Arguments {
   [[nodiscard]] bool has(Role role) const;  ///< given, and not null
   [[nodiscard]] const Tensor& tensor() const { return operands.front().as<Tensor>(); }
   [[nodiscard]] std::vector<Tensor> tensors() const;  ///< the operands that are given
+  /// Operand `index`, unless it is omitted.
+  [[nodiscard]] std::optional<Tensor> operand(std::size_t index) const;
+  /// False when only the shapes of the outputs are asked for.
+  [[nodiscard]] bool has_data() const;
+  /// A setting that may be omitted, or that only some entries of an operator have.
+  template <typename T>
+  [[nodiscard]] T value_or(Role role, T fallback) const {
+    return has(role) ? settings.at(role).as<T>() : fallback;
+  }
+  [[nodiscard]] std::int64_t integer_or(Role role, std::int64_t fallback) const {
+    return has(role) ? integer(role) : fallback;
+  }
   [[nodiscard]] bool flag(Role role) const { return settings.at(role).as<bool>(); }
   [[nodiscard]] double real(Role role) const { return settings.at(role).as<double>(); }
   [[nodiscard]] const std::string& word(Role role) const {

@@ -41,7 +41,30 @@ std::vector<Operator> first_operators() {
   };
 }
 
+/// A float attribute has 32 bits, whatever a vector or a table writes.
+Meaning with_float32_attributes(Meaning meaning) {
+  meaning.forward = [forward = meaning.forward](Arguments arguments) {
+    for (auto& [role, setting] : arguments.settings) {
+      std::span whole(&setting, 1);
+      for_each_leaf(whole, [](Value& value) {
+        if (value.is<double>()) value = round_to(DType::float32, value.as<double>());
+      });
+    }
+    return forward(arguments);
+  };
+  return meaning;
+}
+
 }  // namespace
+
+std::vector<Version> onnx::floats_at(std::initializer_list<int> opsets, int bfloat16_since) {
+  std::vector<Version> versions;
+  for (const int since : opsets) {
+    versions.push_back(
+        {since, since < bfloat16_since ? dtypes::floats - bfloat16 : dtypes::floats});
+  }
+  return versions;
+}
 
 Dialect onnx_dialect() {
   Tables tables;
@@ -53,8 +76,12 @@ Dialect onnx_dialect() {
   tables.add(onnx::indexing());
   tables.add(onnx::products());
   tables.add(onnx::reductions());
+  std::vector<Operator> operators = tables.by_name();
+  for (Operator& op : operators) {
+    if (op.meaning.family.has_options) op.meaning = with_float32_attributes(op.meaning);
+  }
   return {.name = "onnx",
-          .operators = tables.by_name(),
+          .operators = operators,
           .dtypes = all,
           .dtype_rule = &type_constraint,
           .has_gradients = false,

@@ -13,6 +13,9 @@ namespace onnx {
 inline constexpr DTypes wide_numbers =
     dtypes::floats | DTypes{DType::int32, DType::int64, DType::uint32, DType::uint64};
 
+/// Floats in each of `opsets`, with bfloat16 from `bfloat16_since` on.
+std::vector<Version> floats_at(std::initializer_list<int> opsets, int bfloat16_since);
+
 std::vector<Operator> unary();
 std::vector<Operator> movement();
 std::vector<Operator> binary();
