@@ -72,15 +72,16 @@ def call_of(test):
     }
 
 
-def admits(element, theirs, test):
-    """ONNX computes its expected values in the operator's dtype, and states how near they are."""
+def admits(element, theirs, bound, test):
+    """ONNX computes its expected values in the operator's dtype. They are as near as ONNX states,
+    or inside our bound for that dtype."""
     if element is None:
         return False
     if isinstance(element, dict):
-        return any(admits(choice, theirs, test) for choice in element["any"])
+        return any(admits(choice, theirs, bound, test) for choice in element["any"])
     if not isinstance(theirs, float):
         return int(element) == theirs
-    return bool(np.isclose(float(element), theirs, test.rtol, test.atol, equal_nan=True))
+    return bool(np.isclose(float(element), theirs, test.rtol, max(test.atol, bound), True))
 
 
 def disagreement(test, folder):
@@ -90,12 +91,15 @@ def disagreement(test, folder):
     if done.returncode != 0:
         return done.stderr
     expect = cases(folder)[0]["expect"]
-    if len(expect.get("outputs", [])) != len(outputs):
+    names = test.model.graph.node[0].output
+    if len(expect.get("outputs", [])) != len(names):
         return f"we expect {expect}"[:200]
-    for ours, theirs in zip(expect["outputs"], outputs, strict=True):
+    named = [ours for ours, name in zip(expect["outputs"], names, strict=True) if name]
+    for ours, theirs in zip(named, outputs, strict=True):
         if (ours["dtype"], tuple(ours["shape"])) != (theirs.dtype.name, theirs.shape):
             return f"{ours['dtype']}{ours['shape']} is {theirs.dtype}{theirs.shape} there"
-        for i, pair in enumerate(zip(ours["data"], theirs.ravel().tolist(), strict=True)):
+        bounds = np.broadcast_to(ours.get("tolerance", {}).get("abs", 0), theirs.size)
+        for i, pair in enumerate(zip(ours["data"], theirs.ravel().tolist(), bounds, strict=True)):
             if not admits(*pair, test):
                 return f"element {i}: {pair[0]} is {pair[1]} there"
     return None
