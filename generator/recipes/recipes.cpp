@@ -5,6 +5,7 @@ namespace tensorproof {
 Recipe recipe_for(const Family& family) {
   static const auto table = [] {
     std::map<std::string_view, Recipe> all;
+    all["adaptive_pool"] = recipes::adaptive_pool();
     all["arange"] = recipes::arange();
     all["axis_pair"] = recipes::axis_pair();
     all["axis_set"] = recipes::axis_set();
@@ -18,10 +19,12 @@ Recipe recipe_for(const Family& family) {
     all["compress"] = recipes::compress();
     all["concat"] = recipes::concat();
     all["contraction"] = recipes::contraction();
+    all["convolution"] = recipes::convolution();
     all["create"] = recipes::create();
     all["create_like"] = recipes::create_like();
     all["dtype_query"] = recipes::dtype_query();
     all["eye"] = recipes::eye();
+    all["fold_columns"] = recipes::fold_columns();
     all["full"] = recipes::full();
     all["full_like"] = recipes::full();
     all["linspace"] = recipes::linspace();
@@ -35,6 +38,7 @@ Recipe recipe_for(const Family& family) {
     all["one_hot"] = recipes::one_hot();
     all["pad"] = recipes::pad();
     all["permute"] = recipes::permute();
+    all["pool"] = recipes::pool();
     all["put"] = recipes::indexed();
     all["put_elements"] = recipes::indexed();
     all["put_tuples"] = recipes::indexed();
@@ -54,9 +58,11 @@ Recipe recipe_for(const Family& family) {
     all["take_elements"] = recipes::indexed();
     all["take_tuples"] = recipes::indexed();
     all["tile"] = recipes::tile();
+    all["transposed_convolution"] = recipes::transposed_convolution();
     all["triangle"] = recipes::triangle();
     all["unary"] = recipes::unary();
     all["unique"] = recipes::unique();
+    all["unpool"] = recipes::unpool();
     all["unsqueeze"] = recipes::unsqueeze();
     all["variadic"] = recipes::variadic();
     all["where"] = recipes::where();

@@ -5,6 +5,12 @@
 /// A recipe for each family.
 namespace tensorproof::recipes {
 
+Recipe convolution();
+Recipe transposed_convolution();
+Recipe fold_columns();
+Recipe pool();
+Recipe adaptive_pool();
+Recipe unpool();
 Recipe binary();
 Recipe variadic();
 Recipe where();

@@ -71,6 +71,7 @@ Dialect onnx_dialect() {
   tables.add(first_operators());
   tables.add(onnx::unary());
   tables.add(onnx::movement());
+  tables.add(onnx::windows());
   tables.add(onnx::binary());
   tables.add(onnx::creation());
   tables.add(onnx::indexing());
