@@ -24,6 +24,11 @@ std::size_t Draw::level(std::string_view option, std::size_t count) {
   return levels_.find(option)->second % count;
 }
 
+bool Draw::rarely(std::string_view option) {
+  if (mixed_ && !rng_->one_in(8)) levels_.emplace(option, 0);
+  return whether(option);
+}
+
 void Draw::set(Role role, const Value& value) {
   if (takes(role) && !value.is<Null>()) arguments_.settings[role] = value;
 }

@@ -30,6 +30,8 @@ class Draw {
   /// From 0 to `count` - 1. Asking again gives the same answer.
   std::size_t level(std::string_view option, std::size_t count);
   bool whether(std::string_view option) { return level(option, 2) == 1; }
+  /// An option that leaves the others little to show, such as an empty batch. Few mixtures have it.
+  bool rarely(std::string_view option);
   template <typename T>
   T among(std::string_view option, std::initializer_list<T> levels) {
     return levels.begin()[level(option, levels.size())];

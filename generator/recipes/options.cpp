@@ -85,6 +85,18 @@ Arguments plainest(const Operator& op, Rng& rng, DType dtype, Builder build) {
   return *call;
 }
 
+void mix_the_rest(Plan& plan, Builder build, const std::vector<std::string>& plain,
+                  std::int64_t count) {
+  Levels fixed;
+  for (const std::string& option : plain) fixed[option] = 0;
+  const auto mixing = [op = plan.op, build, fixed](Rng& rng, std::int64_t /*row*/) {
+    return drawn(*op, build, rng, fixed, true);
+  };
+  plan.add("small mixtures", mixing, shapes::range(1, count)).keeps_blunt = false;
+  plan.add("their gradients", mixing, shapes::range(1, count / 4)).in(Mode::grad).keeps_blunt =
+      false;
+}
+
 void cross_options(Plan& plan, Builder build) {
   const Operator* op = plan.op;
   const auto fixing = [op, build](Rng& rng, const Levels& levels) {

@@ -10,6 +10,10 @@ namespace tensorproof::recipes {
 /// gradients, special values, calls that are spoilt in one place, and symbolic dims.
 void cross_options(Plan& plan, Builder build);
 
+/// `count` more mixtures, and some of their gradients, with these options at their plainest.
+void mix_the_rest(Plan& plan, Builder build, const std::vector<std::string>& plain,
+                  std::int64_t count);
+
 /// The call with every option at level 0.
 Arguments plainest(const Operator& op, Rng& rng, DType dtype, Builder build);
 

@@ -20,6 +20,12 @@ DTYPES = {dtype for entry in COVERED.values() for dtype in entry["dtypes"]}
 # By test name, why ONNX's expected value is wrong. In the pinned release, none is.
 WRONG_IN_ONNX = {}
 
+# By test name, why the reference gives no answer to compare.
+UNANSWERED = dict.fromkeys(
+    [f"test_training_dropout{end}" for end in ("", "_default", "_default_mask", "_mask")],
+    "The mask is drawn from NumPy's random numbers, which the specification does not name.",
+)
+
 
 class OutsideTheFormat(Exception):
     """The test has strings, sequences, optionals, or a dtype of 8 bits or fewer that is no int."""
@@ -115,8 +121,9 @@ def test_node_tests_agree(op, tmp_path):
         except OutsideTheFormat:
             continue
     assert outcomes
-    assert {name: why for name, why in outcomes.items() if why and name not in WRONG_IN_ONNX} == {}
-    assert [name for name, why in outcomes.items() if not why and name in WRONG_IN_ONNX] == []
+    excepted = WRONG_IN_ONNX | UNANSWERED
+    assert {name: why for name, why in outcomes.items() if why and name not in excepted} == {}
+    assert [name for name, why in outcomes.items() if not why and name in excepted] == []
 
 
 @pytest.mark.parametrize("op", COVERED)

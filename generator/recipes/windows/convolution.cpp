@@ -62,7 +62,8 @@ Draft build_transposed_convolution(Draw& draw) {
 Draft build_columns(Draw& draw) {
   const DrawnWindow drawn =
       draw_window(draw, Sliding::convolution, draw.among<std::int64_t>("dims", {2, 3}));
-  const auto batch = draw.among<std::int64_t>("batch", {1, 2, 0});
+  const auto batch =
+      draw.among<std::int64_t>("batch", {1, 2}) * (draw.rarely("empty batch") ? 0 : 1);
   const auto channels = draw.among<std::int64_t>("channels", {1, 2, 9});
   draw.set(roles::image_size, list_of(drawn.image));
   draw.set(roles::window_size, list_of(drawn.kernel));
@@ -78,8 +79,10 @@ Draft build_columns(Draw& draw) {
 
 }  // namespace
 
-Recipe convolution() { return by_options<build_convolution>(); }
-Recipe transposed_convolution() { return by_options<build_transposed_convolution>(); }
+Recipe convolution() { return by_options<build_convolution, mix_windows<build_convolution>>(); }
+Recipe transposed_convolution() {
+  return by_options<build_transposed_convolution, mix_windows<build_transposed_convolution>>();
+}
 Recipe fold_columns() { return by_options<build_columns>(); }
 
 }  // namespace tensorproof::recipes

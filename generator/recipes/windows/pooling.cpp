@@ -96,7 +96,7 @@ Draft build_unpool(Draw& draw) {
 
 }  // namespace
 
-Recipe pool() { return by_options<build_pool>(); }
+Recipe pool() { return by_options<build_pool, mix_windows<build_pool>>(); }
 Recipe adaptive_pool() { return by_options<build_adaptive_pool>(); }
 Recipe unpool() { return by_options<build_unpool>(); }
 

@@ -143,12 +143,9 @@ std::int64_t draw_channels(Draw& draw, std::string_view option) {
 }
 
 Shape draw_planes(Draw& draw, std::int64_t channels, const Shape& image) {
-  constexpr std::int64_t none = -1;
-  const std::int64_t batch = draw.takes(roles::even_pads)
-                                 ? draw.among<std::int64_t>("batch", {1, 2, 0, none})
-                                 : draw.among<std::int64_t>("batch", {1, 2, 0});
-  Shape shape = kernels::planes_of(batch, channels, image);
-  if (batch == none) shape.erase(shape.begin());
+  const auto batch = draw.among<std::int64_t>("batch", {1, 2});
+  Shape shape = kernels::planes_of(draw.rarely("empty batch") ? 0 : batch, channels, image);
+  if (draw.takes(roles::even_pads) && draw.rarely("no batch")) shape.erase(shape.begin());
   if (!draw.takes(roles::data_format)) return shape;
   const bool last = draw.whether("channels last") && !image.empty();
   const std::string axes = image.size() == 1 ? "L" : std::string("DHW").substr(3 - image.size());

@@ -3,14 +3,27 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tensorproof {
+#include "reference/dialects/meanings/leniency.hpp"
 
-void one_layer_dtype(const Arguments& given, const std::set<std::size_t>& others) {
+namespace tensorproof {
+namespace {
+
+List operands_besides(const Arguments& given, const std::set<std::size_t>& others) {
   List alike;
   for (std::size_t i = 0; i < given.operands.size(); ++i) {
     if (!others.contains(i) && !given.operands[i].is<Null>()) alike.push_back(given.operands[i]);
   }
-  same_dtype(alike);
+  return alike;
+}
+
+}  // namespace
+
+void one_layer_dtype(const Arguments& given, const std::set<std::size_t>& others) {
+  same_dtype(operands_besides(given, others));
+}
+
+void one_described_layer_dtype(const Arguments& given, const std::set<std::size_t>& others) {
+  one_described_dtype(operands_besides(given, others));
 }
 
 Meaning meanings::layer(Family family, std::string_view kernel, const Forward& forward,

@@ -18,6 +18,9 @@ constexpr Family layer_family(std::string_view name) {
 /// Requires one dtype of all operands that are given, but for those at `others`.
 void one_layer_dtype(const Arguments& given, const std::set<std::size_t>& others = {});
 
+/// The same, for a specification that promises no error where they differ.
+void one_described_layer_dtype(const Arguments& given, const std::set<std::size_t>& others = {});
+
 namespace meanings {
 
 /// `forward` gives every output that the operator has, and the call's count of outputs says how

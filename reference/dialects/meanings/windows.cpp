@@ -40,10 +40,16 @@ Result convolve_transposed(const Arguments& given) {
       result.caveats.push_back(&rules::padding_past_stride);
     }
     if (slide.after >= 0) continue;
-    result.caveats.push_back(&rules::same_spares_pixels);
-    // ONNX's formula would put some of the spare pixels first, where its evaluator puts none.
+    // A given size may be no more than a convolution with this stride would shrink to the input's.
+    const std::int64_t spare = (extra.empty() ? 0 : extra[d]) - slide.after;
+    require(!given.has(roles::image_size) || spare < slide.stride, rules::call_described);
+    // ONNX's formula may put some of the spare pixels first, where its evaluator puts none.
     const auto& y = result.outputs.front().value.as<Tensor>();
-    if (slide.after < -1 || upper) result.outputs = {{Tensor(y.dtype(), y.shape())}};
+    if (slide.after < -1 || upper) {
+      result.outputs = {{Tensor(y.dtype(), y.shape())}};
+    } else {
+      result.caveats.push_back(&rules::same_spares_pixels);
+    }
   }
   return result;
 }

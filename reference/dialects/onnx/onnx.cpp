@@ -71,6 +71,8 @@ Dialect onnx_dialect() {
   tables.add(first_operators());
   tables.add(onnx::unary());
   tables.add(onnx::movement());
+  tables.add(onnx::attention());
+  tables.add(onnx::normalisations());
   tables.add(onnx::windows());
   tables.add(onnx::binary());
   tables.add(onnx::creation());

@@ -18,6 +18,8 @@ std::vector<Version> floats_at(std::initializer_list<int> opsets, int bfloat16_s
 
 std::vector<Operator> unary();
 std::vector<Operator> movement();
+std::vector<Operator> attention();
+std::vector<Operator> normalisations();
 std::vector<Operator> windows();
 std::vector<Operator> binary();
 std::vector<Operator> creation();

@@ -96,6 +96,7 @@ Dialect paddle_dialect() {
   tables.add(first_operators());
   tables.add(paddle::unary());
   tables.add(paddle::movement());
+  tables.add(paddle::layers());
   tables.add(paddle::binary());
   tables.add(paddle::creation());
   tables.add(paddle::indexing());

@@ -32,6 +32,7 @@ DType promote(const List& operands);
 
 std::vector<Operator> unary();
 std::vector<Operator> movement();
+std::vector<Operator> layers();
 std::vector<Operator> binary();
 std::vector<Operator> creation();
 std::vector<Operator> indexing();

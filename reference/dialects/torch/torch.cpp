@@ -92,6 +92,7 @@ Dialect torch_dialect() {
   tables.add(first_operators());
   tables.add(torch::unary());
   tables.add(torch::movement());
+  tables.add(torch::layers());
   tables.add(torch::binary());
   tables.add(torch::creation());
   tables.add(torch::indexing());

@@ -40,6 +40,11 @@ double divisor_of(const Pooling& pooling, const Divisor& divisor, std::size_t in
       static_cast<double>(divisor.counts_pads ? cell.padded : std::ssize(cell.pixels)));
 }
 
+bool has_open_divisor(const Pooling& pooling, const Divisor& divisor, std::size_t index) {
+  return divisor.counts_pads && !divisor.fixed &&
+         pooling.cells[index % pooling.cells.size()].padded < pooling.taps;
+}
+
 /// A backend may divide before or after it sums, by each axis's count in turn, and by a reciprocal.
 std::size_t division_roundings(const Pooling& pooling) { return 2 * pooling.counts.size(); }
 
@@ -85,6 +90,7 @@ Expected one_of(DType dtype, const Shape& shape,
 
 Pooling pooled_by(const Tensor& x, const Window& window) {
   Pooling pooling{x, along(window, &Slide::count), {}};
+  pooling.taps = static_cast<std::int64_t>(element_count(along(window, &Slide::kernel)));
   for (const std::vector<Tap>& taps : taps_of(window)) {
     require(!taps.empty(), rules::cell_has_pixel);
     const Shape position = unravel(pooling.cells.size(), pooling.counts);
@@ -95,7 +101,6 @@ Pooling pooled_by(const Tensor& x, const Window& window) {
       const std::int64_t room =
           slide.before + slide.size + slide.after - (position[d] * slide.stride);
       cell.padded *= std::min(slide.kernel, ((room - 1) / slide.dilation) + 1);
-      pooling.overhangs = pooling.overhangs || room < slide.span();
     }
   }
   limit_pooled_terms(pooling);
@@ -131,17 +136,20 @@ Pooling pooled_into(const Tensor& x, const Shape& counts) {
 Result average_pool(const Pooling& pooling, const Divisor& divisor) {
   const Tensor& x = pooling.x;
   require(divisor.fixed.value_or(1) != 0, rules::option_in_range);
-  Result result{{tabulated(x.dtype(), pooled_shape(pooling), x.has_data(), [&](std::size_t i) {
+  std::map<std::size_t, std::vector<Element>> either;
+  Expected means = tabulated(x.dtype(), pooled_shape(pooling), x.has_data(), [&](std::size_t i) {
     Terms terms;
     for (const std::size_t place : places_of(pooling, i)) terms.add(x.reals()[place], 1);
     const Bounded total = terms.total(x.dtype(), division_roundings(pooling));
     const double by = divisor_of(pooling, divisor, i);
+    if (has_open_divisor(pooling, divisor, i) && total.value.is_finite()) {
+      either[i] = {(total.value / by).to(x.dtype()),
+                   (total.value / static_cast<double>(pooling.taps)).to(x.dtype())};
+    }
     return finish(x.dtype(), total.value / by, total.error / std::abs(by), 0);
-  })}};
-  if (pooling.overhangs && divisor.counts_pads && !divisor.fixed) {
-    result.caveats.push_back(&rules::overhang_not_counted);
-  }
-  return result;
+  });
+  means.choices.merge(either);
+  return {{means}};
 }
 
 Expected average_pool_gradient(const Pooling& pooling, const Divisor& divisor,
@@ -149,7 +157,8 @@ Expected average_pool_gradient(const Pooling& pooling, const Divisor& divisor,
   const Tensor& x = pooling.x;
   std::vector<Terms> sums(x.size());
   for (std::size_t i = 0; i < cotangent.size(); ++i) {
-    const Bounded share{x.dtype(), Real(1) / divisor_of(pooling, divisor, i)};
+    const Bounded share{x.dtype(), Real(1) / divisor_of(pooling, divisor, i),
+                        has_open_divisor(pooling, divisor, i) ? HUGE_VAL : 0};
     for (const std::size_t place : places_of(pooling, i))
       sums[place].add(share, cotangent.reals()[i]);
   }

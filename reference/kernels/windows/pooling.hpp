@@ -9,10 +9,6 @@ namespace tensorproof {
 namespace rules {
 inline const Rule cell_has_pixel{"pool.window-has-pixel", Force::unspecified,
                                  "Each position of a pool's window holds a pixel of the image."};
-inline const Rule overhang_not_counted{
-    "pool.overhang-is-no-padding", Force::should_hold,
-    "Where ceil_mode takes a window past the padding, an average does not count that part, as in "
-    "PyTorch."};
 inline const Rule unpool_in_range{"pool.index-in-range", Force::should_reject,
                                   "Each index names an element of the output.",
                                   "an index out of range"};
@@ -29,7 +25,7 @@ struct Pooling {
   Tensor x;
   Shape counts;
   std::vector<Cell> cells;
-  bool overhangs = false;  ///< some window reaches past the padding
+  std::int64_t taps = 0;  ///< of a whole window, if there is one
 };
 
 /// What an average divides by: this number, or else that of the cell's pixels, with pads or not.
@@ -48,6 +44,8 @@ Pooling pooled_by(const Tensor& x, const Window& window);
 /// Cell `i` of `n` along an axis of `size` runs from floor(i size / n) to ceil((i + 1) size / n).
 Pooling pooled_into(const Tensor& x, const Shape& counts);
 
+/// Where a window reaches past the padding, that part may count as padding or not: PyTorch and one
+/// of ONNX's node tests differ, and no text says.
 Result average_pool(const Pooling& pooling, const Divisor& divisor);
 Expected average_pool_gradient(const Pooling& pooling, const Divisor& divisor,
                                const Tensor& cotangent);
