@@ -28,6 +28,7 @@ Recipe recipe_for(const Family& family) {
     all["dropout"] = recipes::dropout();
     all["dtype_query"] = recipes::dtype_query();
     all["eye"] = recipes::eye();
+    all["flat_layer_norm"] = recipes::layer_norm();
     all["fold_columns"] = recipes::fold_columns();
     all["full"] = recipes::full();
     all["full_like"] = recipes::full();

@@ -68,7 +68,8 @@ Draft build_layer_norm(Draw& draw) {
   if (outer > 0) shape.front() = empty ? 0 : batch;
   Shape dims(shape.begin() + outer, shape.end());
   draw.set(roles::normalised_dims, list_of(dims));
-  Shape factors = dims;
+  const bool flat = draw.op().meaning.family == families::flat_layer_norm;
+  Shape factors = flat ? Shape{static_cast<std::int64_t>(element_count(dims))} : dims;
   if (draw.takes(Role::axis)) {
     const bool from_the_back = !draw.whether("axis from the front");
     if (inner > 1 || !from_the_back) draw.set(Role::axis, Int{from_the_back ? -inner : outer});

@@ -147,7 +147,8 @@ Shape draw_planes(Draw& draw, std::int64_t channels, const Shape& image) {
   Shape shape = kernels::planes_of(draw.rarely("empty batch") ? 0 : batch, channels, image);
   if (draw.takes(roles::even_pads) && draw.rarely("no batch")) shape.erase(shape.begin());
   if (!draw.takes(roles::data_format)) return shape;
-  const bool last = draw.whether("channels last") && !image.empty();
+  const bool last = draw.whether("channels last");
+  if (image.empty()) return shape;
   const std::string axes = image.size() == 1 ? "L" : std::string("DHW").substr(3 - image.size());
   if (last) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
   draw.set(roles::data_format, last ? "N" + axes + "C" : "NC" + axes);

@@ -30,9 +30,10 @@ std::int64_t pixels_in(const Shape& shape) {
 }
 
 /// The meaning of an operator that gives only the normalised input.
-Meaning standardising(Family family, const std::function<Standardisation(const Arguments&)>& task) {
+Meaning standardising(Family family, std::string_view kernel,
+                      const std::function<Standardisation(const Arguments&)>& task) {
   return meanings::layer(
-      family, family.name,
+      family, kernel,
       [task](const Arguments& given) { return kernels::standardise(task(given)).result; },
       [task](const Arguments& given, const List& cotangents) {
         Outputs gradients = kernels::standardise_gradient(task(given), cotangents[0].as<Tensor>());
@@ -94,25 +95,33 @@ Standardisation over_batch(const Arguments& given, std::size_t scale, std::size_
 
 namespace meanings {
 
-Meaning layer_norm() {
-  return standardising(families::layer_norm, [](const Arguments& given) {
-    one_described_layer_dtype(given);
-    const Shape& shape = given.tensor().shape();
-    const Shape dims = given.integers(roles::normalised_dims);
-    require(!dims.empty(), rules::call_described);
-    require(dims.size() <= shape.size() && std::equal(dims.rbegin(), dims.rend(), shape.rbegin()),
+Meaning layer_norm(Factors factors) {
+  const bool flat = factors == Factors::flat;
+  return standardising(
+      flat ? families::flat_layer_norm : families::layer_norm, "layer_norm",
+      [flat](const Arguments& given) {
+        one_described_layer_dtype(given);
+        const Shape& shape = given.tensor().shape();
+        const Shape dims = given.integers(roles::normalised_dims);
+        require(!dims.empty(), rules::call_described);
+        require(
+            dims.size() <= shape.size() && std::equal(dims.rbegin(), dims.rend(), shape.rbegin()),
             rules::layer_shapes);
-    for (const auto& factor : {given.operand(1), given.operand(2)}) {
-      if (!factor) continue;
-      require(factor->size() == element_count(dims), rules::layer_shapes);
-      require(factor->shape() == dims, rules::call_described);
-    }
-    return over_last_dims(given, shape.size() - dims.size());
-  });
+        Standardisation task = over_last_dims(given, shape.size() - dims.size());
+        for (std::optional<Tensor>* factor : {&task.scale, &task.bias}) {
+          if (!*factor) continue;
+          const Tensor given_factor = **factor;
+          require(given_factor.size() == element_count(dims), rules::layer_shapes);
+          require(flat ? rank(given_factor.shape()) == 1 : given_factor.shape() == dims,
+                  rules::call_described);
+          *factor = reshape(given_factor, dims);
+        }
+        return task;
+      });
 }
 
 Meaning group_norm() {
-  return standardising(families::group_norm, [](const Arguments& given) {
+  return standardising(families::group_norm, "group_norm", [](const Arguments& given) {
     const Shape& shape = given.tensor().shape();
     require(rank(shape) >= 2, rules::layer_ranks);
     return over_channel_groups(given, given.integer_or(roles::channel_groups, shape[1]));
@@ -120,22 +129,24 @@ Meaning group_norm() {
 }
 
 Meaning batch_norm(double keeping_momentum) {
-  return standardising(families::batch_norm, [keeping_momentum](const Arguments& given) {
-    one_described_layer_dtype(given);
-    const Tensor& x = given.tensor();
-    const bool running = given.operand(1) && given.operand(2);
-    const bool training = given.flag(roles::training);
-    require(rank(x.shape()) >= 2, rules::layer_ranks);
-    const bool spelt_out = given.operand(3) || given.operand(4);
-    require(running || (training && spelt_out && !given.operand(1) && !given.operand(2)),
-            rules::call_described);
-    // 0 times a statistic that has overflowed is NaN.
-    const bool tame = std::ranges::all_of(x.reals(), [](double v) { return std::abs(v) < 100; });
-    require(!training || std::cmp_not_equal(x.size(), x.shape()[1]), rules::statistics_stay);
-    require(!training || !running || (tame && given.real(roles::momentum) == keeping_momentum),
-            rules::statistics_stay);
-    return over_batch(given, 3, 1);
-  });
+  return standardising(
+      families::batch_norm, "batch_norm", [keeping_momentum](const Arguments& given) {
+        one_described_layer_dtype(given);
+        const Tensor& x = given.tensor();
+        const bool running = given.operand(1) && given.operand(2);
+        const bool training = given.flag(roles::training);
+        require(rank(x.shape()) >= 2, rules::layer_ranks);
+        const bool spelt_out = given.operand(3) || given.operand(4);
+        require(running || (training && spelt_out && !given.operand(1) && !given.operand(2)),
+                rules::call_described);
+        // 0 times a statistic that has overflowed is NaN.
+        const bool tame =
+            std::ranges::all_of(x.reals(), [](double v) { return std::abs(v) < 100; });
+        require(!training || std::cmp_not_equal(x.size(), x.shape()[1]), rules::statistics_stay);
+        require(!training || !running || (tame && given.real(roles::momentum) == keeping_momentum),
+                rules::statistics_stay);
+        return over_batch(given, 3, 1);
+      });
 }
 
 }  // namespace meanings

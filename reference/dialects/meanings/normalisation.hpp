@@ -17,6 +17,7 @@ inline constexpr Role epsilon{"epsilon"}, stash_dtype{"stash_dtype"}, momentum{"
 
 namespace families {
 inline constexpr Family layer_norm = layer_family("layer_norm"),
+                        flat_layer_norm = layer_family("flat_layer_norm"),
                         group_norm = layer_family("group_norm"),
                         batch_norm = layer_family("batch_norm"),
                         norm_over_axes = layer_family("norm_over_axes"),
@@ -45,10 +46,13 @@ Standardisation over_channel_groups(const Arguments& given, std::int64_t groups)
 /// which the bias follows, and of the mean, which the variance follows.
 Standardisation over_batch(const Arguments& given, std::size_t scale, std::size_t mean);
 
+/// Whether a weight and a bias have the normalised dims, or are vectors of as many elements.
+enum class Factors : std::uint8_t { shaped, flat };
+
 namespace meanings {
 
-/// Of `roles::normalised_dims`, which the weight and the bias have too.
-Meaning layer_norm();
+/// Over `roles::normalised_dims`.
+Meaning layer_norm(Factors factors);
 
 /// Without a number of groups, each channel is one.
 Meaning group_norm();

@@ -18,7 +18,7 @@ bool spares_pixels(const Window& window) {
 }
 
 Convolution of_operands(const Arguments& given, bool transposed) {
-  one_layer_dtype(given);
+  one_described_layer_dtype(given);
   return convolution_of(given, given.tensor(), given.tensors()[1], given.operand(2), transposed);
 }
 

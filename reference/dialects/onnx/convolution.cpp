@@ -141,6 +141,7 @@ std::vector<Operator> windows() {
   Signature transposed = plain;
   transposed.insert(transposed.end(), {for_each_axis("output_padding", roles::output_padding),
                                        for_each_axis("output_shape", roles::image_size)});
+  const auto one_dtype = [](const Arguments& given) { one_layer_dtype(given); };
   Tables tables;
   tables.add(pools());
   tables.add({
@@ -151,8 +152,10 @@ std::vector<Operator> windows() {
         for_each_axis("strides", roles::window_strides),
         for_each_axis("dilations", roles::dilations), for_each_axis("pads", roles::edge_pads)},
        meanings::layer(families::fold_columns, "fold_columns", col2im)},
-      {"Conv", floats_at({11, 22}, 22), plain, meanings::convolution()},
-      {"ConvTranspose", floats_at({11, 22}, 22), transposed, meanings::transposed_convolution()},
+      {"Conv", floats_at({11, 22}, 22), plain,
+       meanings::checked(one_dtype, meanings::convolution())},
+      {"ConvTranspose", floats_at({11, 22}, 22), transposed,
+       meanings::checked(one_dtype, meanings::transposed_convolution())},
   });
   return tables.by_name();
 }

@@ -18,6 +18,9 @@ const Rule stash_listed{"onnx.stash-type", Force::unspecified,
                         "LayerNormalization keeps its statistics in float32 or bfloat16."};
 const Rule first_or_second_power{"onnx.norm-1-or-2", Force::must_reject,
                                  "LpNormalization's p is 1 or 2.", "another power"};
+const Rule unwritten_epsilon{
+    "onnx.mean-variance-9-epsilon", Force::should_hold,
+    "Before opset 13, MeanVarianceNormalization's text lacks the epsilon of its function body."};
 const Rule drops_nothing{"onnx.dropout-at-inference", Force::unspecified,
                          "Dropout's ratio and mode are scalars, and it is random if it trains with "
                          "a ratio above 0."};
@@ -215,7 +218,12 @@ std::vector<Operator> normalisations() {
        floats_at({1, 22}, 22),
        {operand("input"), axis, keyword("p", roles::norm_power, Form::integer, Int{2})},
        layer(families::norm_over_axes, "unit_vectors", lp_normalization)},
-      {"MeanVarianceNormalization", floats_at({9, 13}, 13), {x, axes}, mean_variance},
+      {"MeanVarianceNormalization",
+       floats_at({9}, 13),
+       {x, axes},
+       meanings::with_caveat(
+           unwritten_epsilon, [](const Arguments& /*given*/) { return true; }, mean_variance)},
+      {"MeanVarianceNormalization", floats_at({13}, 13), {x, axes}, mean_variance},
       {"MeanVarianceNormalization",
        floats_at({29}, 13),
        {x, axes, real_attribute("epsilon", roles::epsilon, 1e-9)},

@@ -19,6 +19,10 @@ const Rule padding_word_described{
     "The documentation does not define SAME or VALID. The source drops a dilation with SAME, and "
     "with either refuses ceil_mode or an output padding."};
 
+const Rule layer_norm_limits{"paddle.layer-norm-limits", Force::may_refuse,
+                             "The source of layer_norm wants a dim that is not normalised, and an "
+                             "epsilon of at most 0.001."};
+
 Parameter for_axes(std::string_view name, Role role, const Value& fallback) {
   return keyword(name, role, Form::integer_or_integers, fallback);
 }
@@ -56,7 +60,9 @@ void add_by_dims(std::vector<Operator>& table, const ByDims& entry) {
     Signature own = entry.signature;
     if (dims == 1) std::erase_if(own, [](const Parameter& p) { return p.role == roles::divisor; });
     if (dims >= entry.format_from) own.push_back(format_keyword(formats.at(dims - 1)));
-    const Meaning plain = meanings::checked(padding_word_is_plain, entry.meaning);
+    const Meaning plain =
+        meanings::softened({&rules::pads_not_negative}, rules::option_in_range,
+                           meanings::checked(padding_word_is_plain, entry.meaning));
     table.push_back({entry.names.at(dims - 1), always(entry.dtypes), own,
                      meanings::in_either_format(meanings::spelt_in_python(dims, plain))});
   }
@@ -158,6 +164,13 @@ bool attends_alike(const Arguments& given) {
           queries.rbegin()[2] == keys.rbegin()[2]);
 }
 
+bool past_layer_norm_limits(const Arguments& given) {
+  return given.real(roles::epsilon) > 1e-3 ||
+         given.integers(roles::normalised_dims).size() == given.tensor().shape().size();
+}
+
+bool has_listed_format(const Arguments& given) { return given.word(roles::data_format) != "NC"; }
+
 bool has_a_batch(const Arguments& given) { return rank(given.tensor().shape()) >= 2; }
 
 }  // namespace
@@ -183,12 +196,14 @@ std::vector<Operator> layers() {
        always(dtypes::full_floats),
        {x, argument("num_groups", roles::channel_groups, Form::integer), epsilon_in_place, weight,
         bias, format_keyword("NCHW")},
-       meanings::in_either_format(meanings::checked(one_dtype, meanings::group_norm()))},
+       meanings::described_if(has_listed_format, meanings::in_either_format(meanings::checked(
+                                                     one_dtype, meanings::group_norm())))},
       {"nn.functional.layer_norm",
        always(dtypes::floats),
        {x, argument("normalized_shape", roles::normalised_dims, Form::integer_or_integers), weight,
         bias, epsilon},
-       meanings::layer_norm()},
+       meanings::with_caveat(layer_norm_limits, past_layer_norm_limits,
+                             meanings::layer_norm(Factors::flat))},
       {"nn.functional.linear",
        always(dtypes::floats - dtypes::bfloat16),
        {x, input("weight"), bias},

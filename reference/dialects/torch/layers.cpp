@@ -154,7 +154,7 @@ std::vector<Operator> layers() {
       {"nn.functional.layer_norm",
        floats,
        {x, argument("normalized_shape", roles::normalised_dims, Form::integers), weight, bias, eps},
-       meanings::layer_norm()},
+       meanings::layer_norm(Factors::shaped)},
       {"nn.functional.linear",
        floats,
        {x, input("weight"), bias},

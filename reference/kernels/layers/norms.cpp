@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/kernels/error_growth.hpp"
 #include "reference/kernels/gradient.hpp"
 #include "reference/kernels/layers/standardise.hpp"
 #include "reference/kernels/terms.hpp"
@@ -53,11 +54,19 @@ Result local_response(const Tensor& x, const LocalResponse& response) {
       const double neighbour = x.reals()[i + ((c - channel) * stride)];
       squares.add(neighbour, neighbour);
     }
-    // A window that slides rounds twice for each channel that it has passed.
-    const Bounded total = squares.total(dtype, 2 * static_cast<std::size_t>(channel + 1));
-    const Bounded base = functions::regrouped(functions::constant(unit, response.bias),
-                                              2 * static_cast<int>(channel + 1)) +
-                         (factor * total);
+    const Bounded bias = functions::constant(unit, response.bias);
+    Bounded base = bias + (factor * squares.total(dtype, 1));
+    // A sum that slides rounds twice for each channel, and keeps the errors of those it has passed.
+    // Past a huge element, it is no sound algorithm.
+    Terms passed;
+    for (std::int64_t c = 0; c <= last; ++c) {
+      const double neighbour = x.reals()[i + ((c - channel) * stride)];
+      if (std::abs(neighbour) < 0x1p12) passed.add(neighbour, neighbour);
+    }
+    const DType running = dtype == DType::float64 ? dtype : DType::float32;
+    const Real slid = passed.total(running, 2 * static_cast<std::size_t>(last + 1)).error;
+    base.error +=
+        (abs(bias.value) * error_growth(2 * (last + 1), running)) + (abs(factor.value) * slid);
     Bounded divisor = exp(functions::constant(unit, response.beta) * log(base));
     if (!divisor.value.is_finite() || base.value <= 0) divisor.error = HUGE_VAL;
     return rounded(Bounded{dtype, x.reals()[i]} / divisor, x.dtype());

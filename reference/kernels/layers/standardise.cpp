@@ -172,11 +172,11 @@ Standardised standardise(Standardisation task) {
   const Lanes lanes = lanes_of(task);
   const bool widens =
       !task.mean && !lanes.empty() && squares_overflow(task.x, lanes.front().size(), task.working);
+  const Real drift = error_growth(task.epsilon_outside_root ? 0 : 5, task.working);
   if (widens) task.working = DType::float32;
   const auto [moments, stable] = moments_of(task, lanes);
   const std::vector<double> scales = for_each_element(task.scale, task.view);
   const std::vector<double> biases = for_each_element(task.bias, task.view);
-  const Real drift = error_growth(task.epsilon_outside_root ? 0 : 5, task.working);
   const double last_steps = 2 * format(task.result).epsilon();
   std::vector<Bounded> elements(task.x.size(), {task.result, 0});
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
