@@ -44,8 +44,10 @@ def _session_or_refusal(model: bytes, *, optimised: bool) -> Any:
 
 
 def lacks_kernel(error: BaseException) -> bool:
-    # A scatter finds out only as it runs that it has no reduction for a dtype.
-    return "NOT_IMPLEMENTED" in str(error) or "data type is not supported with" in str(error)
+    # A scatter finds out only as it runs that it has no reduction for a dtype, and GRU and LSTM
+    # that they have no float64.
+    signs = ("NOT_IMPLEMENTED", "data type is not supported with", "does not support double yet")
+    return any(sign in str(error) for sign in signs)
 
 
 def _body_lacks_dtype(error: BaseException, op: str) -> bool:
