@@ -112,15 +112,23 @@ void vary_numbers(const Operator& op, Rng& rng, const Along& along, Arguments& a
 
 Taste taste_of(const Operator& op) {
   using enum Taste;
-  static const std::map<std::string_view, Taste> tastes{
-      {"reduce_sum", sums},        {"reduce_mean", sums},
-      {"reduce_l1", sums},         {"reduce_l2", sums},
-      {"reduce_sum_square", sums}, {"cumulative_sum", sums},
-      {"diff", differences},       {"reduce_log_sum", positive_sums},
-      {"var", deviations},         {"std", deviations},
-      {"reduce_prod", products},   {"cumulative_prod", products},
-      {"logsumexp", exponentials}, {"all", mostly_true},
-      {"any", mostly_false},       {"count_nonzero", counts}};
+  static const std::map<std::string_view, Taste> tastes{{"reduce_sum", sums},
+                                                        {"reduce_mean", sums},
+                                                        {"reduce_l1", sums},
+                                                        {"reduce_l2", sums},
+                                                        {"reduce_sum_square", sums},
+                                                        {"cumulative_sum", sums},
+                                                        {"diff", differences},
+                                                        {"reduce_log_sum", positive_sums},
+                                                        {"var", deviations},
+                                                        {"std", deviations},
+                                                        {"reduce_prod", products},
+                                                        {"cumulative_prod", products},
+                                                        {"logsumexp", exponentials},
+                                                        {"all", mostly_true},
+                                                        {"any", mostly_false},
+                                                        {"count_nonzero", counts},
+                                                        {"cumulative_logsumexp", exponentials}};
   const auto found = tastes.find(op.meaning.kernel);
   return found == tastes.end() ? order : found->second;
 }

@@ -248,6 +248,19 @@ void offset_classes(Plan& plan) {
   }
 }
 
+/// No one shift serves every prefix of a steep lane, and a narrow running sum stalls on a flat one.
+void ramp_classes(Plan& plan) {
+  if (plan.op->meaning.kernel != "cumulative_logsumexp") return;
+  plan.add(
+      "ramps",
+      [op = plan.op](Rng& rng, DType dtype, double slope, std::int64_t length) {
+        return edited(*op, rng, dtype, length, [&](std::int64_t i, const Element& /*x*/) {
+          return slope * static_cast<double>(i);
+        });
+      },
+      plan.dtypes(), std::vector{0.0, 0.125, 24.0, 128.0, -128.0}, Lengths{3, 9, 300});
+}
+
 void lane_contents(Plan& plan) {
   const Operator* op = plan.op;
   const Taste taste = taste_of(*op);
@@ -411,6 +424,7 @@ Recipe lanes() {
             lane_lengths(plan);
             edge_classes(plan);
             offset_classes(plan);
+            ramp_classes(plan);
             lane_contents(plan);
             argument_classes(plan);
           }};

@@ -191,6 +191,28 @@ Row products_gradient(const Row& x, const Row& cotangent) {
   return gradient;
 }
 
+/// log(exp(a) + exp(b))
+Real joined_logs(const Real& a, const Real& b) {
+  if (a.is_finite() && b.is_finite()) return max(a, b) + log1p(exp(-abs(a - b)));
+  return std::isnan(a.ceiling()) || std::isnan(b.ceiling()) ? Real(NAN) : max(a, b);
+}
+
+/// Each join costs an exp, a log and a rounding of its result p. That moves the whole, y, by
+/// exp(p - y) times as much, and |p| exp(p - y) is at most |y| + 1, so the order does not matter.
+Row real_log_sum_exps(const Row& x, DType dtype) {
+  const DType running = dtype == DType::float64 ? dtype : DType::float32;
+  const double functions =
+      relative_budget(Elementary::exp, running) + relative_budget(Elementary::log, running);
+  Row partials{{dtype, -HUGE_VAL}};
+  for (const Bounded& element : x) {
+    const Real value = joined_logs(partials.back().value, element.value);
+    const Real join = ((abs(value) + 3) * format(running).unit_roundoff()) + functions;
+    const Real error = value.is_finite() ? join * static_cast<double>(partials.size()) : 0;
+    partials.push_back(rounded({running, value, error}, dtype));
+  }
+  return partials;
+}
+
 template <typename Lane>
 Lane turned(Lane lane, bool reverse) {
   if (reverse) std::ranges::reverse(lane);
@@ -245,15 +267,22 @@ LaneKernel partial_products() {
   return {"cumulative_prod", integer_products, real_products, products_gradient, complex_products};
 }
 
+LaneKernel partial_log_sum_exps() {
+  return {.name = "cumulative_logsumexp", .on_reals = real_log_sum_exps, .elementary = true};
+}
+
 LaneKernel scan(const LaneKernel& partials, Scan which) {
-  return {partials.name, scanned(partials.on_integers, which), scanned(partials.on_reals, which),
+  return {partials.name,
+          scanned(partials.on_integers, which),
+          scanned(partials.on_reals, which),
           [=](const Row& x, const Row& cotangent) {
             Row all = turned(cotangent, which.reverse);
             if (!which.initial) all.insert(all.begin(), {x.front().dtype, 0});
             all.resize(x.size() + 1, {x.front().dtype, 0});
             return turned(partials.gradient(turned(x, which.reverse), all), which.reverse);
           },
-          scanned(partials.on_complexes, which)};
+          scanned(partials.on_complexes, which),
+          partials.elementary};
 }
 
 LaneKernel total_of(std::string_view name, const LaneKernel& partials) {

@@ -8,6 +8,9 @@ namespace tensorproof::kernels {
 LaneKernel partial_sums();
 LaneKernel partial_products();
 
+/// log(sum(exp(x))) of the same parts of a floating lane, accumulated in float32 or wider.
+LaneKernel partial_log_sum_exps();
+
 /// Which partial results a scan gives.
 struct Scan {
   bool initial = false;  ///< the one of no elements

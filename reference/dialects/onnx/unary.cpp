@@ -32,6 +32,13 @@ Operator rounding(std::string_view name, const Versions& versions, const UnaryKe
   return {name, versions, {operand("X")}, meaning};
 }
 
+/// Its text has a table of special values, with the signs of zeros.
+Operator with_stated_specials(std::string_view name, const UnaryKernel& kernel) {
+  Operator op = rounding(name, {{29, floats}}, kernel);
+  op.signature = {operand("input")};
+  return op;
+}
+
 /// "If x is negative, then it will return NaN."
 UnaryKernel root_of_negative_is_nan() {
   UnaryKernel kernel = f::square_root();
@@ -111,6 +118,7 @@ std::vector<Operator> unary() {
       function("Cosh", floats_since(9, 22), "input", f::cosh()),
       function("Erf", {{9, numbers - bfloat16}, {13, floats}}, "input", f::erf()),
       function("Exp", floats_since(6, 13), "input", f::exp()),
+      with_stated_specials("Expm1", f::expm1()),
       rounding("Floor", floats_since(6, 13), f::floor()),
       {"IsInf",
        {{10, dtypes::full_floats}, {20, floats}},
@@ -119,6 +127,7 @@ std::vector<Operator> unary() {
        meanings::is_infinite()},
       function("IsNaN", {{9, old_floats}, {13, floats}, {20, floats}}, "X", f::is_nan()),
       function("Log", floats_since(6, 13), "input", f::log()),
+      with_stated_specials("Log1p", f::log1p()),
       function("Neg", {{6, old_floats | signed_integers}, {13, floats | signed_integers}}, "X",
                f::negative()),
       function("Not", {{1, dtypes::bools}}, "X", f::logical_not()),
