@@ -68,7 +68,8 @@ UnaryKernel kernel_of(std::string_view name, const Activation& f) {
   return {.name = name,
           .on_reals = [f](double x, DType dtype) { return activate(f, x, dtype); },
           .slope = f.slope,
-          .loose_slope = rough};
+          .loose_slope = rough,
+          .formula = f.formula};
 }
 
 Bounded zero(const Bounded& x) { return {x.dtype, 0}; }

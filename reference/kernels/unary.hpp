@@ -52,6 +52,8 @@ struct UnaryKernel {
   /// What is only imprecise in a derivative; by default, `loose_budget` or an underflow.
   Leeway (*loose_slope)(DType) = nullptr;
   DType (*result_dtype)(DType) = [](DType operand) { return operand; };
+  /// An activation before it is rounded and judged, for a layer that goes on computing with it.
+  std::function<Bounded(const Bounded& x)> formula{};
 };
 
 namespace kernels {
