@@ -54,6 +54,7 @@ Recipe recipe_for(const Family& family) {
     all["put_elements"] = recipes::indexed();
     all["put_tuples"] = recipes::indexed();
     all["ranking"] = recipes::lanes();
+    all["recurrent"] = recipes::recurrent();
     all["reduction"] = recipes::lanes();
     all["repeat"] = recipes::repeat();
     all["reshaping"] = recipes::reshaping();

@@ -66,5 +66,6 @@ Recipe arange();
 Recipe linspace();
 Recipe meshgrid();
 Recipe contraction();
+Recipe recurrent();
 
 }  // namespace tensorproof::recipes

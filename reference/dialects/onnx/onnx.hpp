@@ -26,6 +26,7 @@ std::vector<Operator> creation();
 std::vector<Operator> indexing();
 std::vector<Operator> products();
 std::vector<Operator> reductions();
+std::vector<Operator> recurrent();
 
 }  // namespace onnx
 }  // namespace tensorproof
