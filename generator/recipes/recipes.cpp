@@ -17,7 +17,9 @@ Recipe recipe_for(const Family& family) {
     all["broadcast_shapes"] = recipes::broadcast_shapes();
     all["broadcast_tensors"] = recipes::broadcast_tensors();
     all["broadcast_to"] = recipes::broadcast_to();
+    all["cache_update"] = recipes::cache_update();
     all["cast"] = recipes::cast();
+    all["causal_conv"] = recipes::causal_conv();
     all["clip"] = recipes::clip();
     all["compress"] = recipes::compress();
     all["concat"] = recipes::concat();
@@ -36,6 +38,8 @@ Recipe recipe_for(const Family& family) {
     all["layer_norm"] = recipes::layer_norm();
     all["linear_by_columns"] = recipes::linear();
     all["linear_by_rows"] = recipes::linear();
+    all["gated_unit"] = recipes::gated_unit();
+    all["linear_attention"] = recipes::linear_attention();
     all["linspace"] = recipes::linspace();
     all["literal"] = recipes::literal();
     all["local_response"] = recipes::local_response();
@@ -60,6 +64,7 @@ Recipe recipe_for(const Family& family) {
     all["reshaping"] = recipes::reshaping();
     all["reverse_sequence"] = recipes::reverse_sequence();
     all["roll"] = recipes::roll();
+    all["rotary"] = recipes::rotary();
     all["rowwise"] = recipes::rowwise();
     all["scan"] = recipes::lanes();
     all["search"] = recipes::search();

@@ -67,5 +67,10 @@ Recipe linspace();
 Recipe meshgrid();
 Recipe contraction();
 Recipe recurrent();
+Recipe linear_attention();
+Recipe causal_conv();
+Recipe rotary();
+Recipe cache_update();
+Recipe gated_unit();
 
 }  // namespace tensorproof::recipes

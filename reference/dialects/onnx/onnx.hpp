@@ -27,6 +27,7 @@ std::vector<Operator> indexing();
 std::vector<Operator> products();
 std::vector<Operator> reductions();
 std::vector<Operator> recurrent();
+std::vector<Operator> decoding();
 
 }  // namespace onnx
 }  // namespace tensorproof
