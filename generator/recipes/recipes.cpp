@@ -43,6 +43,7 @@ Recipe recipe_for(const Family& family) {
     all["linspace"] = recipes::linspace();
     all["literal"] = recipes::literal();
     all["local_response"] = recipes::local_response();
+    all["loss"] = recipes::loss();
     all["masked_select"] = recipes::masked_select();
     all["membership"] = recipes::membership();
     all["meshgrid"] = recipes::meshgrid();

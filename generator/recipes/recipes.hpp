@@ -72,5 +72,6 @@ Recipe causal_conv();
 Recipe rotary();
 Recipe cache_update();
 Recipe gated_unit();
+Recipe loss();
 
 }  // namespace tensorproof::recipes

@@ -81,6 +81,7 @@ Dialect onnx_dialect() {
   tables.add(onnx::reductions());
   tables.add(onnx::recurrent());
   tables.add(onnx::decoding());
+  tables.add(onnx::losses());
   std::vector<Operator> operators = tables.by_name();
   for (Operator& op : operators) {
     if (op.meaning.family.has_options) op.meaning = with_float32_attributes(op.meaning);

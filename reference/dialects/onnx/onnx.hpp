@@ -28,6 +28,7 @@ std::vector<Operator> products();
 std::vector<Operator> reductions();
 std::vector<Operator> recurrent();
 std::vector<Operator> decoding();
+std::vector<Operator> losses();
 
 }  // namespace onnx
 }  // namespace tensorproof
