@@ -28,7 +28,9 @@ Recipe recipe_for(const Family& family) {
     all["create"] = recipes::create();
     all["create_like"] = recipes::create_like();
     all["dropout"] = recipes::dropout();
+    all["determinant"] = recipes::determinant();
     all["dtype_query"] = recipes::dtype_query();
+    all["einsum"] = recipes::einsum();
     all["eye"] = recipes::eye();
     all["flat_layer_norm"] = recipes::layer_norm();
     all["fold_columns"] = recipes::fold_columns();
@@ -39,6 +41,7 @@ Recipe recipe_for(const Family& family) {
     all["linear_by_columns"] = recipes::linear();
     all["linear_by_rows"] = recipes::linear();
     all["gated_unit"] = recipes::gated_unit();
+    all["grouped_matmul"] = recipes::grouped_matmul();
     all["linear_attention"] = recipes::linear_attention();
     all["linspace"] = recipes::linspace();
     all["literal"] = recipes::literal();

@@ -73,5 +73,8 @@ Recipe rotary();
 Recipe cache_update();
 Recipe gated_unit();
 Recipe loss();
+Recipe einsum();
+Recipe determinant();
+Recipe grouped_matmul();
 
 }  // namespace tensorproof::recipes

@@ -82,6 +82,7 @@ Dialect onnx_dialect() {
   tables.add(onnx::recurrent());
   tables.add(onnx::decoding());
   tables.add(onnx::losses());
+  tables.add(onnx::algebra());
   std::vector<Operator> operators = tables.by_name();
   for (Operator& op : operators) {
     if (op.meaning.family.has_options) op.meaning = with_float32_attributes(op.meaning);

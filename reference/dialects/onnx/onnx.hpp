@@ -29,6 +29,7 @@ std::vector<Operator> reductions();
 std::vector<Operator> recurrent();
 std::vector<Operator> decoding();
 std::vector<Operator> losses();
+std::vector<Operator> algebra();
 
 }  // namespace onnx
 }  // namespace tensorproof
