@@ -107,7 +107,7 @@ DrawnWindow draw_window(Draw& draw, Sliding sliding, std::int64_t dims) {
   const bool steps_by_size = sliding == Sliding::pool && !draw.takes(roles::edge_pads);
   window.strides = draw_steps(draw, roles::window_strides, {0, 1, 2, 3, uneven},
                               steps_by_size ? window.kernel : Shape(dims, 1));
-  window.dilations = draw_steps(draw, roles::dilations, {0, 2, uneven}, Shape(dims, 1));
+  window.dilations = draw_steps(draw, roles::dilations, {0, 1, 2, uneven}, Shape(dims, 1));
   const Pads kind = draw_kind_of_pads(draw, sliding);
   const auto width = draw.among<std::int64_t>("width", {0, 9, 19});
   Shape before;
