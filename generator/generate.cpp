@@ -49,6 +49,12 @@ bool admits_zeros(const Case& vector) {
   return sizeable;
 }
 
+bool has_floating_operand(const Arguments& arguments) {
+  return std::ranges::any_of(arguments.operands, [](const Value& operand) {
+    return is_floating(tensor_dtype(operand).value_or(DType::boolean));
+  });
+}
+
 /// A group as it is walked: in a scattered order, in one version or each draft's main one.
 struct Walk {
   const Operator* op;
@@ -110,7 +116,8 @@ class Generation {
         walk.version != nullptr ? *walk.version : main_version(*walk.op, *arguments);
     const auto call = spell(walk.op->signature, *arguments,
                             Definition{dialect_, walk.op, &version}.call(group.mode));
-    if (!call) return std::nullopt;
+    if (!call || (group.mode == Mode::grad && !has_floating_operand(*arguments)))
+      return std::nullopt;
     Case vector = evaluate_with_cotangents(*call, rng);
     const std::string_view broken = broken_rule(vector);
     const bool unfit = walk.version != nullptr && broken == dialect_->dtype_rule->label;
