@@ -11,6 +11,8 @@ import onnx
 import pytest
 from support import cases, tensorproof
 
+WITHOUT_NODE_TESTS = {"MaxRoiPool"}
+
 COVERED = {
     entry["op"]: entry
     for entry in json.loads(tensorproof("list", "ops", "--dialect", "onnx", "--json").stdout)
@@ -120,7 +122,7 @@ def test_node_tests_agree(op, tmp_path):
                 outcomes[test.name] = disagreement(test, tmp_path)
         except OutsideTheFormat:
             continue
-    assert outcomes
+    assert bool(outcomes) != (op in WITHOUT_NODE_TESTS)
     excepted = WRONG_IN_ONNX | UNANSWERED
     assert {name: why for name, why in outcomes.items() if why and name not in excepted} == {}
     assert [name for name, why in outcomes.items() if not why and name in excepted] == []
@@ -136,9 +138,10 @@ def test_versions_dtypes_and_attributes_are_the_schemas(op):
     assert sorted(ours) == sorted(schemas)
     names = {"float": "float32", "double": "float64"}
     for since, schema in schemas.items():
+        allowed = [x.allowed_type_strs for x in schema.type_constraints]
         constraints = [
-            {names.get(name[7:-1], name[7:-1]) for name in constraint.allowed_type_strs} & DTYPES
-            for constraint in schema.type_constraints
+            {names.get(name[7:-1], name[7:-1]) for name in types} & DTYPES
+            for types in allowed or [schema.inputs[0].types]
         ]
         assert set(ours[since]["dtypes"]) in constraints, since
         known = {*schema.attributes, *(x.name for x in schema.inputs), "n_outputs"}
