@@ -66,6 +66,7 @@ Recipe recipe_for(const Family& family) {
     all["reduction"] = recipes::lanes();
     all["repeat"] = recipes::repeat();
     all["reshaping"] = recipes::reshaping();
+    all["resize"] = recipes::resize();
     all["reverse_sequence"] = recipes::reverse_sequence();
     all["roll"] = recipes::roll();
     all["rotary"] = recipes::rotary();

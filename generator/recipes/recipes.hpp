@@ -33,6 +33,7 @@ Recipe axis_pair();
 Recipe axis_set();
 Recipe blocks();
 Recipe cast();
+Recipe resize();
 Recipe dtype_query();
 Recipe moveaxis();
 Recipe narrow();
