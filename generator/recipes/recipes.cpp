@@ -37,6 +37,7 @@ Recipe recipe_for(const Family& family) {
     all["full"] = recipes::full();
     all["full_like"] = recipes::full();
     all["group_norm"] = recipes::group_norm();
+    all["interpolate"] = recipes::interpolate();
     all["layer_norm"] = recipes::layer_norm();
     all["linear_by_columns"] = recipes::linear();
     all["linear_by_rows"] = recipes::linear();

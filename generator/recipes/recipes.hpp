@@ -34,6 +34,7 @@ Recipe axis_set();
 Recipe blocks();
 Recipe cast();
 Recipe resize();
+Recipe interpolate();
 Recipe dtype_query();
 Recipe moveaxis();
 Recipe narrow();

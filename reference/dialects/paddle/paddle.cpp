@@ -99,6 +99,7 @@ Dialect paddle_dialect() {
   tables.add(paddle::layers());
   tables.add(paddle::binary());
   tables.add(paddle::creation());
+  tables.add(paddle::sampling());
   tables.add(paddle::indexing());
   tables.add(paddle::products());
   tables.add(paddle::reductions());

@@ -35,6 +35,7 @@ std::vector<Operator> movement();
 std::vector<Operator> layers();
 std::vector<Operator> binary();
 std::vector<Operator> creation();
+std::vector<Operator> sampling();
 std::vector<Operator> indexing();
 std::vector<Operator> products();
 std::vector<Operator> reductions();

@@ -95,6 +95,7 @@ Dialect torch_dialect() {
   tables.add(torch::layers());
   tables.add(torch::binary());
   tables.add(torch::creation());
+  tables.add(torch::sampling());
   tables.add(torch::indexing());
   tables.add(torch::products());
   tables.add(torch::reductions());
