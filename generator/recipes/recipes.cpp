@@ -6,6 +6,7 @@ Recipe recipe_for(const Family& family) {
   static const auto table = [] {
     std::map<std::string_view, Recipe> all;
     all["adaptive_pool"] = recipes::adaptive_pool();
+    all["affine_grid"] = recipes::affine_grid();
     all["arange"] = recipes::arange();
     all["attention"] = recipes::attention();
     all["attention_by_token"] = recipes::attention();
@@ -20,6 +21,7 @@ Recipe recipe_for(const Family& family) {
     all["cache_update"] = recipes::cache_update();
     all["cast"] = recipes::cast();
     all["causal_conv"] = recipes::causal_conv();
+    all["centre_crop"] = recipes::centre_crop();
     all["clip"] = recipes::clip();
     all["compress"] = recipes::compress();
     all["concat"] = recipes::concat();
@@ -36,6 +38,7 @@ Recipe recipe_for(const Family& family) {
     all["fold_columns"] = recipes::fold_columns();
     all["full"] = recipes::full();
     all["full_like"] = recipes::full();
+    all["grid_sample"] = recipes::grid_sample();
     all["group_norm"] = recipes::group_norm();
     all["interpolate"] = recipes::interpolate();
     all["layer_norm"] = recipes::layer_norm();
@@ -69,6 +72,8 @@ Recipe recipe_for(const Family& family) {
     all["reshaping"] = recipes::reshaping();
     all["resize"] = recipes::resize();
     all["reverse_sequence"] = recipes::reverse_sequence();
+    all["roi_align"] = recipes::roi_align();
+    all["roi_pool"] = recipes::roi_pool();
     all["roll"] = recipes::roll();
     all["rotary"] = recipes::rotary();
     all["rowwise"] = recipes::rowwise();
@@ -77,6 +82,7 @@ Recipe recipe_for(const Family& family) {
     all["slice"] = recipes::slice();
     all["split"] = recipes::split();
     all["stack"] = recipes::stack();
+    all["suppression"] = recipes::suppression();
     all["take"] = recipes::indexed();
     all["take_elements"] = recipes::indexed();
     all["take_tuples"] = recipes::indexed();

@@ -24,6 +24,7 @@ std::vector<Operator> windows();
 std::vector<Operator> binary();
 std::vector<Operator> creation();
 std::vector<Operator> resize();
+std::vector<Operator> sampling();
 std::vector<Operator> indexing();
 std::vector<Operator> products();
 std::vector<Operator> reductions();
