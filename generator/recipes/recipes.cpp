@@ -29,6 +29,7 @@ Recipe recipe_for(const Family& family) {
     all["convolution"] = recipes::convolution();
     all["create"] = recipes::create();
     all["create_like"] = recipes::create_like();
+    all["dft"] = recipes::dft();
     all["dropout"] = recipes::dropout();
     all["determinant"] = recipes::determinant();
     all["dtype_query"] = recipes::dtype_query();
@@ -52,6 +53,7 @@ Recipe recipe_for(const Family& family) {
     all["local_response"] = recipes::local_response();
     all["loss"] = recipes::loss();
     all["masked_select"] = recipes::masked_select();
+    all["mel"] = recipes::mel();
     all["membership"] = recipes::membership();
     all["meshgrid"] = recipes::meshgrid();
     all["moveaxis"] = recipes::moveaxis();
@@ -82,10 +84,12 @@ Recipe recipe_for(const Family& family) {
     all["slice"] = recipes::slice();
     all["split"] = recipes::split();
     all["stack"] = recipes::stack();
+    all["stft"] = recipes::stft();
     all["suppression"] = recipes::suppression();
     all["take"] = recipes::indexed();
     all["take_elements"] = recipes::indexed();
     all["take_tuples"] = recipes::indexed();
+    all["taper"] = recipes::taper();
     all["tile"] = recipes::tile();
     all["transposed_convolution"] = recipes::transposed_convolution();
     all["triangle"] = recipes::triangle();

@@ -78,6 +78,7 @@ Dialect onnx_dialect() {
   tables.add(onnx::creation());
   tables.add(onnx::resize());
   tables.add(onnx::sampling());
+  tables.add(onnx::spectral());
   tables.add(onnx::indexing());
   tables.add(onnx::products());
   tables.add(onnx::reductions());

@@ -25,6 +25,7 @@ std::vector<Operator> binary();
 std::vector<Operator> creation();
 std::vector<Operator> resize();
 std::vector<Operator> sampling();
+std::vector<Operator> spectral();
 std::vector<Operator> indexing();
 std::vector<Operator> products();
 std::vector<Operator> reductions();
