@@ -29,6 +29,7 @@ Recipe recipe_for(const Family& family) {
     all["convolution"] = recipes::convolution();
     all["create"] = recipes::create();
     all["create_like"] = recipes::create_like();
+    all["deformed_convolution"] = recipes::deformed_convolution();
     all["dft"] = recipes::dft();
     all["dropout"] = recipes::dropout();
     all["determinant"] = recipes::determinant();

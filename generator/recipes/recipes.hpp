@@ -41,6 +41,7 @@ Recipe centre_crop();
 Recipe roi_align();
 Recipe roi_pool();
 Recipe suppression();
+Recipe deformed_convolution();
 Recipe dft();
 Recipe stft();
 Recipe taper();

@@ -79,6 +79,7 @@ Dialect onnx_dialect() {
   tables.add(onnx::resize());
   tables.add(onnx::sampling());
   tables.add(onnx::spectral());
+  tables.add(onnx::deformed());
   tables.add(onnx::indexing());
   tables.add(onnx::products());
   tables.add(onnx::reductions());

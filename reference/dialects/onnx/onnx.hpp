@@ -26,6 +26,7 @@ std::vector<Operator> creation();
 std::vector<Operator> resize();
 std::vector<Operator> sampling();
 std::vector<Operator> spectral();
+std::vector<Operator> deformed();
 std::vector<Operator> indexing();
 std::vector<Operator> products();
 std::vector<Operator> reductions();
