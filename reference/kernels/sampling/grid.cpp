@@ -133,15 +133,16 @@ Expected sample_blending(const Tensor& x, const Tensor& grid, const Shape& shape
   return settle_samples(x.dtype(), shape, std::move(elements));
 }
 
-/// Pixel `i` of `dim`, from -1 to 1. ONNX's function body makes these by a Range in float32, which
-/// may add its step over and over.
+/// Pixel `i` of `dim`, from -1 to 1. A backend may multiply a rounded step, as ONNX's function body
+/// does, or add it over and over in float32 or wider.
 Bounded base_coordinate(std::int64_t i, std::int64_t dim, bool align_corners, DType dtype) {
   const std::int64_t steps = align_corners ? dim - 1 : dim;
   const Real value = Real(static_cast<double>((2 * i) + 1 - dim)) / static_cast<double>(steps);
 
+  const DType wide = dtype == DType::float64 ? dtype : DType::float32;
   return {dtype, value,
-          (static_cast<double>(dim + 4) * format(DType::float32).unit_roundoff()) +
-              (4 * format(dtype).unit_roundoff())};
+          (static_cast<double>(dim) * format(wide).unit_roundoff()) +
+              (6 * format(dtype).unit_roundoff())};
 }
 
 }  // namespace
@@ -180,21 +181,21 @@ Expected affine_grid(const Tensor& theta, const Shape& size, bool align_corners)
   Shape shape = size;
   shape.erase(shape.begin() + 1);
   shape.push_back(spatial);
-  const DType working = position_dtype(theta.dtype());
-  return tabulated(theta.dtype(), shape, theta.has_data(), [&](std::size_t i) {
+  const DType dtype = theta.dtype();
+  return tabulated(dtype, shape, theta.has_data(), [&](std::size_t i) {
     const Shape at = unravel(i, shape);
     const auto row = theta.reals().subspan(((at.front() * spatial) + at.back()) * (spatial + 1));
-    std::vector terms{in_dtype(working, row[spatial])};
+    std::vector terms{Bounded{dtype, row[spatial]}};
     for (std::int64_t k = 0; k < spatial; ++k) {
       const std::int64_t axis = spatial - k;
-      terms.push_back(in_dtype(working, row[k]) *
-                      base_coordinate(at[axis], shape[axis], align_corners, working));
+      terms.push_back(Bounded{dtype, row[k]} *
+                      base_coordinate(at[axis], shape[axis], align_corners, dtype));
     }
-    const Bounded total = sum(terms, working);
+    const Bounded total = sum(terms, dtype);
     // An infinity times a coordinate that may not be quite 0 is anything.
     const bool open =
         std::ranges::any_of(row.first(spatial), [](double x) { return std::isinf(x); });
-    return Bounded{theta.dtype(), total.value, open ? Real(HUGE_VAL) : carried(total)};
+    return Bounded{dtype, total.value, open ? Real(HUGE_VAL) : carried(total)};
   });
 }
 
