@@ -72,9 +72,48 @@ std::vector<Pool> integer_edges(DType dtype) {
   return pools;
 }
 
+bool is_finite_element(const Element& x) {
+  return std::isfinite(std::get<double>(convert(x, DType::float64)));
+}
+
+/// A narrow dtype has so few values that all the finite ones take turns.
+List narrow_distinct(Rng& rng, DType dtype, const std::vector<Shape>& shapes) {
+  Pool pool = every_value(dtype);
+  std::erase_if(pool, [](const Element& x) { return !is_finite_element(x); });
+  std::size_t used = 0;
+  List tensors;
+  for (const Shape& shape : shapes) {
+    tensors.emplace_back(Tensor(dtype, shape, [&](std::size_t /*index*/) {
+      if (used % pool.size() == 0) rng.shuffle(pool);
+      return pool[used++ % pool.size()];
+    }));
+  }
+  return tensors;
+}
+
+/// Those of the usual edges that the dtype has.
+std::vector<Pool> narrow_float_edges(DType dtype) {
+  std::vector<Pool> pools = float_edges(dtype);
+  for (Pool& pool : pools) {
+    std::erase_if(pool, [&](const Element& x) { return !identical(convert(x, dtype), x); });
+    for (Element& x : pool) x = convert(x, dtype);
+  }
+  std::erase_if(pools, [](const Pool& pool) { return pool.empty(); });
+  return pools;
+}
+
 }  // namespace
 
+Pool every_value(DType narrow) {
+  Pool all;
+  for (std::uint64_t pattern = 0; pattern < 1ULL << bits(narrow); ++pattern) {
+    all.push_back(from_bits(narrow, pattern));
+  }
+  return all;
+}
+
 List distinct(Rng& rng, DType dtype, const std::vector<Shape>& shapes) {
+  if (is_narrow(dtype)) return narrow_distinct(rng, dtype, shapes);
   std::size_t total = 0;
   for (const Shape& shape : shapes) total += element_count(shape);
   const std::vector<std::int64_t> sizes =
@@ -101,6 +140,7 @@ Tensor distinct_tensor(Rng& rng, DType dtype, const Shape& shape) {
 
 Tensor dense(Rng& rng, DType dtype, const Shape& shape) {
   if (is_complex(dtype)) return in_parts(dense, rng, dtype, shape);
+  if (is_narrow(dtype)) return distinct_tensor(rng, dtype, shape);
   return {dtype, shape, [&](std::size_t /*index*/) -> Element {
             if (dtype == DType::boolean) return Int{rng.between(0, 1)};
             const int sign = has_sign(dtype) && rng.one_in(2) ? -1 : 1;
@@ -129,6 +169,7 @@ Tensor summable(Rng& rng, DType floating, const Shape& shape) {
 
 std::vector<Pool> edges(DType dtype) {
   if (is_complex(dtype)) return complex_edges(dtype);
+  if (dtypes::narrow_floats.contains(dtype)) return narrow_float_edges(dtype);
   return is_floating(dtype) ? float_edges(dtype) : integer_edges(dtype);
 }
 

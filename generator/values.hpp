@@ -12,7 +12,8 @@ namespace tensorproof::values {
 using Pool = std::vector<Element>;
 
 /// A tensor of each shape. No two elements among them are equal while the dtype has room, so a
-/// misplaced one shows. They are short to read, and the sum of any two is exact.
+/// misplaced one shows. They are short to read, and unless the dtype is narrow, the sum of
+/// any two is exact.
 List distinct(Rng& rng, DType dtype, const std::vector<Shape>& shapes);
 Tensor distinct_tensor(Rng& rng, DType dtype, const Shape& shape);
 
@@ -28,6 +29,9 @@ Tensor summable(Rng& rng, DType floating, const Shape& shape);
 /// The values at which kernels go wrong, in pools that each hold one kind: non-finite, zeros,
 /// extremes and subnormals; or the limits and the integers past 2^24, 2^31 and 2^53.
 std::vector<Pool> edges(DType dtype);
+
+/// The value of each bit pattern of a dtype of 8 bits or fewer.
+Pool every_value(DType narrow);
 
 /// `base` with values of `pool` at its start, at its end and in its body.
 Tensor planted(Rng& rng, const Tensor& base, const Pool& pool);

@@ -20,6 +20,21 @@ std::optional<double> named_real(const std::string& word, Origin origin) {
   return error == std::errc() && end == last ? std::optional(value) : std::nullopt;
 }
 
+/// Rounding does not bring a value into a narrow dtype that lacks its kind.
+void check_narrow(const Node& node, DType dtype, double value) {
+  const FloatFormat layout = format(dtype);
+  if (std::isnan(value) && layout.specials == Specials::none) node.fail(dtype, " has no NaN");
+  if (std::isinf(value) && layout.specials != Specials::ieee) node.fail(dtype, " has no infinity");
+  if (value <= 0 && layout.specials == Specials::powers_of_two) {
+    node.fail(node.dump(), " is out of the range of ", dtype, ", which holds powers of two");
+  }
+  if (layout.specials != Specials::ieee &&
+      std::abs(round_significand(dtype, value)) > layout.largest()) {
+    node.fail(node.dump(), " is out of the range of ", dtype, ", which ends at ",
+              shortest(layout.largest()));
+  }
+}
+
 double read_real(const Node& node, DType dtype, Origin origin) {
   const auto named = node.is_string() ? named_real(node.string(), origin) : std::nullopt;
   if (!named && !node.is_number()) {
@@ -28,6 +43,7 @@ double read_real(const Node& node, DType dtype, Origin origin) {
   const Element written = named ? Element(*named) : node.number();
   const double wide = std::get<double>(convert(written, DType::float64));
   const double value = std::get<double>(convert(written, dtype));
+  if (is_narrow(dtype)) check_narrow(node, dtype, wide);
   if (std::isfinite(wide) && !std::isfinite(value)) {
     node.fail(node.dump(), " is out of the range of ", dtype, ", which ends at ",
               shortest(format(dtype).largest()), R"(; write "Infinity" if that is meant)");
@@ -36,6 +52,14 @@ double read_real(const Node& node, DType dtype, Origin origin) {
     node.fail(node.dump(), " is not a value of ", dtype, "; the nearest is ", shortest(value));
   }
   return value;
+}
+
+/// ONNX leaves out the underscore, and the suffix where only one dtype has those widths.
+bool is_onnx_name(const std::string& word, DType narrow) {
+  std::string joined(name(narrow));
+  std::erase(joined, '_');
+  return word == joined ||
+         (!dtypes::float8s.contains(narrow) && word == joined.substr(0, joined.rfind("fn")));
 }
 
 }  // namespace
@@ -54,6 +78,9 @@ DType typed_dtype(std::string_view word) {
   std::string plain = lowercase(word.substr(word.rfind('.') + 1));
   if (plain.starts_with("tensor(") && plain.ends_with(')')) {
     plain = plain.substr(7, plain.size() - 8);
+  }
+  for (const DType dtype : dtypes::narrow_floats.list()) {
+    if (is_onnx_name(plain, dtype)) return dtype;
   }
   const auto alias = aliases.find(plain);
   return named<DType>(alias == aliases.end() ? plain : alias->second, "dtype");

@@ -21,7 +21,7 @@ void check_count(const Node& tensor, const Shape& shape, std::size_t found) {
 Tensor read_base64(const Node& node, DType dtype) {
   const Shape shape = read_shape(node["shape"]);
   const std::string& encoded = node["base64"].string();
-  const std::size_t needed = count_of(node, shape) * static_cast<std::size_t>(bits(dtype) / 8);
+  const std::size_t needed = count_of(node, shape) * wire_bytes(dtype);
   std::vector<unsigned char> bytes(encoded.size() + 3);
   const auto [written, used] = base64::decode(bytes.data(), encoded.data(), encoded.size());
   if (encoded.find_first_not_of('=', used) != std::string::npos)
@@ -30,8 +30,7 @@ Tensor read_base64(const Node& node, DType dtype) {
     node.fail(dtype, " of shape ", describe(shape), " needs ", counted(needed, "byte"), ", found ",
               written);
   }
-  const auto part = [&,
-                     width = static_cast<std::size_t>(bits(part_dtype(dtype)) / 8)](std::size_t i) {
+  const auto part = [&, width = wire_bytes(part_dtype(dtype))](std::size_t i) {
     std::uint64_t pattern = 0;
     for (std::size_t byte = width; byte-- > 0;)
       pattern = (pattern << 8U) | bytes[(i * width) + byte];

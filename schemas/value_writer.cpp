@@ -31,7 +31,7 @@ void write_element(JsonWriter& json, DType dtype, const Element& element) {
 }
 
 std::string quoted_base64(const Tensor& tensor) {
-  const auto width = static_cast<std::size_t>(bits(tensor.dtype()) / 8);
+  const std::size_t width = wire_bytes(tensor.dtype());
   std::string bytes(tensor.size() * width, '\0');
   for (std::size_t i = 0; i < tensor.size(); ++i) {
     const std::uint64_t pattern = to_bits(tensor.dtype(), tensor[i]);

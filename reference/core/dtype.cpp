@@ -27,6 +27,18 @@ constexpr std::array<Layout, names(DType{}).size()> layouts{{
     {Kind::floating, 64, {53, 1023}},
     {Kind::complex, 64, {24, 127}},
     {Kind::complex, 128, {53, 1023}},
+    {Kind::floating, 8, {4, 8, Specials::nan_at_top, -6}},
+    {Kind::floating, 8, {4, 7, Specials::nan_for_negative_zero, -7}},
+    {Kind::floating, 8, {3, 15}},
+    {Kind::floating, 8, {3, 15, Specials::nan_for_negative_zero, -15}},
+    {Kind::floating, 8, {1, 127, Specials::powers_of_two, -127}},
+    {Kind::floating, 6, {4, 2, Specials::none, 0}},
+    {Kind::floating, 6, {3, 4, Specials::none, -2}},
+    {Kind::floating, 4, {2, 2, Specials::none, 0}},
+    {Kind::signed_integer, 4},
+    {Kind::unsigned_integer, 4},
+    {Kind::signed_integer, 2},
+    {Kind::unsigned_integer, 2},
 }};
 
 const Layout& layout(DType dtype) { return layouts.at(static_cast<std::size_t>(dtype)); }
@@ -61,7 +73,9 @@ Int highest(DType dtype) {
 }
 
 double FloatFormat::epsilon() const { return std::ldexp(1.0, 1 - precision); }
-double FloatFormat::largest() const { return std::ldexp(2 - epsilon(), max_exponent); }
+double FloatFormat::largest() const {
+  return std::ldexp(2 - (epsilon() * (specials == Specials::nan_at_top ? 2 : 1)), max_exponent);
+}
 double FloatFormat::smallest_normal() const { return std::ldexp(1.0, min_exponent()); }
 
 std::vector<DType> DTypes::list() const {

@@ -9,6 +9,7 @@ namespace tensorproof {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 /// The exponent of the last significant bit of a finite `value`.
 int quantum_exponent(const FloatFormat& format, double value) {
@@ -20,9 +21,7 @@ std::uint64_t infinity_bits(const FloatFormat& format) {
   return static_cast<std::uint64_t>((2 * format.max_exponent) + 1) << (format.precision - 1);
 }
 
-std::uint64_t magnitude_bits(const FloatFormat& format, double size) {
-  if (std::isnan(size)) return infinity_bits(format) | (1ULL << (format.precision - 2));
-  if (std::isinf(size)) return infinity_bits(format);
+std::uint64_t finite_bits(const FloatFormat& format, double size) {
   // The significand's hidden bit carries into the exponent field.
   const int quantum = quantum_exponent(format, size);
   const auto binade = static_cast<std::uint64_t>(quantum - quantum_exponent(format, 0));
@@ -30,22 +29,55 @@ std::uint64_t magnitude_bits(const FloatFormat& format, double size) {
          static_cast<std::uint64_t>(std::ldexp(size, -quantum));
 }
 
-double magnitude_from(const FloatFormat& format, std::uint64_t pattern) {
-  if (pattern > infinity_bits(format)) return std::numeric_limits<double>::quiet_NaN();
-  if (pattern == infinity_bits(format)) return infinity;
+std::uint64_t magnitude_bits(const FloatFormat& format, double size) {
+  if (std::isfinite(size)) return finite_bits(format, size);
+  if (format.specials != Specials::ieee) return finite_bits(format, format.largest()) + 1;
+  return infinity_bits(format) | (std::isnan(size) ? 1ULL << (format.precision - 2) : 0);
+}
+
+double finite_from(const FloatFormat& format, std::uint64_t pattern) {
   const std::uint64_t binade = std::max<std::uint64_t>(pattern >> (format.precision - 1), 1) - 1;
   return std::ldexp(static_cast<double>(pattern - (binade << (format.precision - 1))),
                     quantum_exponent(format, 0) + static_cast<int>(binade));
 }
 
+double magnitude_from(const FloatFormat& format, std::uint64_t pattern) {
+  if (format.specials == Specials::ieee && pattern >= infinity_bits(format)) {
+    return pattern == infinity_bits(format) ? infinity : not_a_number;
+  }
+  const double size = finite_from(format, pattern);
+  return size > format.largest() ? not_a_number : size;
+}
+
+/// The pattern of NaN where the patterns are exponents.
+constexpr std::uint64_t no_exponent = 0xff;
+
 }  // namespace
 
+double round_significand(DType floating, double value) {
+  if (!std::isfinite(value)) return value;
+  const int quantum = quantum_exponent(format(floating), value);
+  return std::ldexp(std::nearbyint(std::ldexp(value, -quantum)), quantum);
+}
+
 double round_to(DType floating, double value) {
-  if (floating == DType::float64 || !std::isfinite(value)) return value;
+  if (floating == DType::float64) return value;
   const FloatFormat target = format(floating);
-  const int quantum = quantum_exponent(target, value);
-  const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -quantum)), quantum);
-  return std::abs(rounded) > target.largest() ? std::copysign(infinity, value) : rounded;
+  const double rounded = round_significand(floating, value);
+  const bool fits = std::abs(rounded) <= target.largest();
+  switch (target.specials) {
+    case Specials::ieee:
+      return fits || std::isnan(value) ? rounded : std::copysign(infinity, value);
+    case Specials::nan_at_top:
+      return fits ? rounded : std::copysign(not_a_number, value);
+    case Specials::nan_for_negative_zero:
+      return fits ? rounded + 0.0 : not_a_number;
+    case Specials::none:
+      return fits ? rounded : std::copysign(target.largest(), value);
+    case Specials::powers_of_two:
+      return fits && value > 0 ? std::max(rounded, target.smallest_normal()) : not_a_number;
+  }
+  return rounded;
 }
 
 double round_to(DType floating, Int value) {
@@ -101,17 +133,33 @@ bool identical(const Element& a, const Element& b) {
 }
 
 std::uint64_t to_bits(DType dtype, const Element& element) {
-  if (!is_floating(dtype)) return static_cast<std::uint64_t>(std::get<Int>(element));
+  if (!is_floating(dtype)) {
+    const auto pattern = static_cast<std::uint64_t>(std::get<Int>(element));
+    return is_narrow(dtype) ? pattern & ((1ULL << bits(dtype)) - 1) : pattern;
+  }
   const double value = std::get<double>(element);
+  const FloatFormat layout = format(dtype);
+  if (layout.specials == Specials::powers_of_two) {
+    if (std::isnan(value)) return no_exponent;
+    return static_cast<std::uint64_t>(std::ilogb(value) - layout.min_exponent());
+  }
   const std::uint64_t sign = std::signbit(value) ? 1ULL << (bits(dtype) - 1) : 0;
-  return sign | magnitude_bits(format(dtype), std::abs(value));
+  return sign | magnitude_bits(layout, std::abs(value));
 }
 
 Element from_bits(DType dtype, std::uint64_t pattern) {
   if (!is_floating(dtype)) return wrap_to(dtype, pattern);
+  const FloatFormat layout = format(dtype);
+  if (layout.specials == Specials::powers_of_two) {
+    const std::uint64_t exponent = pattern & no_exponent;
+    if (exponent == no_exponent) return not_a_number;
+    return std::ldexp(layout.smallest_normal(), static_cast<int>(exponent));
+  }
   const std::uint64_t sign = 1ULL << (bits(dtype) - 1);
-  return std::copysign(magnitude_from(format(dtype), pattern & (sign - 1)),
-                       (pattern & sign) != 0 ? -1.0 : 1.0);
+  const double value = std::copysign(magnitude_from(layout, pattern & (sign - 1)),
+                                     (pattern & sign) != 0 ? -1.0 : 1.0);
+  const bool is_nan = layout.specials == Specials::nan_for_negative_zero && is_negative_zero(value);
+  return is_nan ? not_a_number : value;
 }
 
 std::string describe(const Element& element) {

@@ -14,9 +14,13 @@ using Complex = std::complex<double>;
 /// One element of a tensor. A bool is an integer.
 using Element = std::variant<Int, double, Complex>;
 
-/// The nearest value of a floating dtype, ties to even, rounded once.
+/// The nearest value of a floating dtype, ties to even, rounded once. A narrow dtype that has no
+/// infinity gives NaN for one, and a dtype that has neither gives its largest value for both.
 double round_to(DType floating, double value);
 double round_to(DType floating, Int value);
+
+/// The nearest number that has the precision of `floating`, however far past its largest value.
+double round_significand(DType floating, double value);
 
 /// The value that is congruent to `value` in an integer dtype; for bool, whether it is non-zero.
 Int wrap_to(DType dtype, Int value);

@@ -5,7 +5,17 @@ import numpy as np
 
 FLOATS = {np.dtype(t) for t in (np.float16, ml_dtypes.bfloat16, np.float32, np.float64)}
 COMPLEXES = {np.dtype(np.complex64), np.dtype(np.complex128)}
-DTYPES = {dtype.name: dtype for dtype in (*FLOATS, *COMPLEXES, *map(np.dtype, "?bhiqBHIQ"))}
+NARROW_FLOATS = {
+    np.dtype(f"float{layout}")
+    for layout in (
+        *("8_e4m3fn", "8_e4m3fnuz", "8_e5m2", "8_e5m2fnuz", "8_e8m0fnu"),
+        *("6_e2m3fn", "6_e3m2fn", "4_e2m1fn"),
+    )
+}
+NARROW = NARROW_FLOATS | {np.dtype(name) for name in ("int4", "uint4", "int2", "uint2")}
+DTYPES = {
+    dtype.name: dtype for dtype in (*FLOATS, *COMPLEXES, *NARROW, *map(np.dtype, "?bhiqBHIQ"))
+}
 NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
@@ -14,7 +24,9 @@ def array(data, dtype_name):
     if dtype in COMPLEXES:
         pairs = [(0, 0) if item == 0 else item for item in data]
         return np.array(pairs, np.float64).ravel().view(np.complex128).astype(dtype)
-    return np.array(data, np.float64).astype(dtype) if dtype in FLOATS else np.array(data, dtype)
+    if dtype in FLOATS or dtype in NARROW_FLOATS:
+        return np.array(data, np.float64).astype(dtype)
+    return np.array(data, dtype)
 
 
 def size_of(dim, symbols):

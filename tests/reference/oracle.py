@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import onnx
 from numpy.lib.array_utils import normalize_axis_index
-from reference.arrays import COMPLEXES, DTYPES, FLOATS, NAMES, decode
+from reference.arrays import COMPLEXES, DTYPES, FLOATS, NAMES, NARROW, decode
 
 BOOL, INT64, FLOAT32 = DTYPES["bool"], DTYPES["int64"], DTYPES["float32"]
 
@@ -149,8 +149,9 @@ def onnx_schema(op, opset):
     schema = onnx.defs.get_schema(op, opset)
     assert schema.since_version == opset
     [constraint] = schema.type_constraints
-    names = [text[len("tensor(") : -1] for text in constraint.allowed_type_strs]
-    names = [{"float": "float32", "double": "float64"}.get(name, name) for name in names]
+    names = [text[len("tensor(") : -1].upper() for text in constraint.allowed_type_strs]
+    codes = map(onnx.TensorProto.DataType.Value, names)
+    names = [onnx.helper.tensor_dtype_to_np_dtype(code).name for code in codes]
     optional = [attribute for attribute in schema.attributes.values() if not attribute.required]
     defaults = {attribute.name: attribute.default_value.i for attribute in optional}
     return {DTYPES[name] for name in names if name in DTYPES} - COMPLEXES, defaults
@@ -273,8 +274,8 @@ def named(names):
     return {DTYPES[name] for name in names.split()}
 
 
-EVERY = set(NAMES) - COMPLEXES
-STANDARD = set(NAMES) - named("float16 bfloat16")
+EVERY = set(NAMES) - COMPLEXES - NARROW
+STANDARD = set(NAMES) - NARROW - named("float16 bfloat16")
 PADDLE = named("bool float16 float32 float64 int32 int64")
 PADDLE_WIDE = PADDLE | named("bfloat16 int8 int16 uint8")
 

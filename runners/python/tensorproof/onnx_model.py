@@ -3,6 +3,7 @@
 Field numbers are those of onnx.proto. Nothing is checked, so invalid calls reach the backend.
 """
 
+import math
 import struct
 from collections.abc import Sequence
 from functools import cache
@@ -34,9 +35,19 @@ ELEMENT_TYPES = {
     "float8_e4m3fnuz": 18,
     "float8_e5m2": 19,
     "float8_e5m2fnuz": 20,
+    "uint4": 21,
+    "int4": 22,
+    "float4_e2m1fn": 23,
     "float8_e8m0fnu": 24,
+    "uint2": 25,
+    "int2": 26,
+    "float6_e2m3fn": 27,
+    "float6_e3m2fn": 28,
 }
-"""`TensorProto.DataType`, for the dtypes whose elements fill whole bytes."""
+"""`TensorProto.DataType`."""
+
+# The bits of the element types that share bytes. NumPy gives each element a byte of its own.
+_SUB_BYTE_WIDTHS = {21: 4, 22: 4, 23: 4, 25: 2, 26: 2, 27: 6, 28: 6}
 
 # Runtimes promise nothing for a model older than this. No covered operator changed on the way here.
 _OLDEST_OPSET = 7
@@ -109,6 +120,34 @@ def dtype_of(code: int) -> DType:
     raise Unsupported(f"the adapter cannot read ONNX element type {code}")
 
 
+def raw_data(array: Array) -> bytes:
+    """The elements as ONNX stores them: without a gap, from the lowest bit of the first byte on."""
+    width = _SUB_BYTE_WIDTHS.get(element_type(array.dtype))
+    if width is None:
+        return array.tobytes()
+    codes = np.frombuffer(array.tobytes(), np.uint8).reshape(-1, 1)
+    bits = np.unpackbits(codes, axis=1, count=width, bitorder="little")
+    return np.packbits(bits, bitorder="little").tobytes()
+
+
+def from_raw_data(data: bytes, code: int, shape: Sequence[int]) -> Array:
+    """The inverse of `raw_data`, for a `TensorProto.DataType`."""
+    width = _SUB_BYTE_WIDTHS.get(code)
+    if width is not None:
+        count = math.prod(shape) * width
+        bits = np.unpackbits(np.frombuffer(data, np.uint8), count=count, bitorder="little")
+        data = np.packbits(bits.reshape(-1, width), axis=1, bitorder="little").tobytes()
+    return np.frombuffer(data, dtype_of(code)).reshape(shape)
+
+
+def with_raw_layout(array: Array) -> Array:
+    """An array of the same shape whose memory begins with the `raw_data` of `array`."""
+    if element_type(array.dtype) not in _SUB_BYTE_WIDTHS:
+        return array
+    padded = bytearray(raw_data(array).ljust(array.size, b"\0"))
+    return np.frombuffer(padded, np.uint8).reshape(array.shape)
+
+
 def _input_name(position: int) -> str:
     return f"x{position}"
 
@@ -124,7 +163,7 @@ def _attribute(name: str, value: Any) -> bytes:
 
 def _tensor(array: Array) -> bytes:
     dims = b"".join([_field(1, dim) for dim in array.shape])
-    return dims + _field(2, element_type(array.dtype)) + _field(9, array.tobytes())
+    return dims + _field(2, element_type(array.dtype)) + _field(9, raw_data(array))
 
 
 def _tensor_type(tensor: TensorType) -> bytes:

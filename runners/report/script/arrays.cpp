@@ -23,7 +23,7 @@ constexpr std::size_t short_number = 8;
 /// The fewest digits that NumPy reads back as `value`. ml_dtypes rounds by way of float32.
 std::string float_element(DType dtype, double value) {
   std::string exact = float_literal(value);
-  if (dtype == DType::float64 || exact.size() <= short_number) return exact;
+  if (dtype == DType::float64 || is_narrow(dtype) || exact.size() <= short_number) return exact;
   for (int decimals = 0; decimals < format(dtype).precision; ++decimals) {
     std::array<char, 40> digits{};
     const char* end =
@@ -84,7 +84,7 @@ std::string deflated(const std::string& bytes) {
 
 std::string numpy_dtype(DType dtype) {
   if (dtype == DType::boolean) return "np.bool_";
-  return text(dtype == DType::bfloat16 ? "ml_dtypes." : "np.", dtype);
+  return text(dtype == DType::bfloat16 || is_narrow(dtype) ? "ml_dtypes." : "np.", dtype);
 }
 
 std::string array_literal(const Tensor& tensor) {

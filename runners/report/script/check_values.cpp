@@ -35,6 +35,7 @@ bool ignores_zero_sign(const Tensor& want, const Choices& choices) {
 /// becomes a choice where the tolerance reaches it.
 void admit_overflow(const Tensor& want, const Tolerance& tolerance, Choices& choices) {
   const DType dtype = want.dtype();
+  if (format(dtype).specials != Specials::ieee) return;
   const double largest = format(dtype).largest();
   for (std::size_t i = 0; i < want.size(); ++i) {
     const std::vector<Element> right = choices.contains(i) ? choices[i] : std::vector{want[i]};
@@ -82,7 +83,7 @@ std::string allowance(const Tensor& want, const std::string& name, const Toleran
   const DType dtype = want.dtype();
   if (tolerance.ulp == 0 && tolerance.abs.size() <= 1) return shortest(tolerance.abs_at(0));
   // `np.spacing` is the ulp only below the largest value.
-  const bool has_spacing = is_floating(dtype) && dtype != DType::bfloat16 &&
+  const bool has_spacing = is_floating(dtype) && dtype != DType::bfloat16 && !is_narrow(dtype) &&
                            std::ranges::all_of(want.reals(), [&](double x) {
                              return std::abs(x) < format(dtype).largest();
                            });

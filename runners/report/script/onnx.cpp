@@ -21,6 +21,42 @@ def to_numpy(value):
 
 )py";
 
+constexpr std::string_view narrow_exchange = R"py(
+def to_ort(array):
+    if array.dtype not in types:
+        return ort.OrtValue.ortvalue_from_numpy(array)
+    code, width = types[array.dtype]
+    if width < 8:
+        bits = np.unpackbits(array.reshape(-1, 1).view(np.uint8), 1, width, "little")
+        array = np.resize(np.packbits(bits, bitorder="little"), array.shape)
+    return ort.OrtValue.ortvalue_from_numpy_with_onnx_type(array, code)
+
+def to_numpy(value):
+    for dtype, (code, width) in types.items():
+        if value.element_type() == code:
+            data = ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes())
+            count = math.prod(value.shape()) * width
+            bits = np.unpackbits(np.frombuffer(data, np.uint8), None, count, "little")
+            elements = np.packbits(bits.reshape(-1, width), 1, "little")
+            return elements.view(dtype).reshape(value.shape())
+    return value.numpy()
+
+)py";
+
+/// Defines `to_ort` and `to_numpy`, if the row has dtypes that need them.
+std::string exchange_for(const ResultRow& row) {
+  if (dtypes_in(row, dtypes::narrow).empty()) {
+    return std::string(has_bfloat16(row) ? bfloat16_exchange : "");
+  }
+  const auto entry = [](DType dtype) {
+    return text("np.dtype(", numpy_dtype(dtype), "): (", element_type(dtype).number, ", ",
+                bits(dtype), ")");
+  };
+  return text("\n# The element type and bits of what `session.run` cannot exchange with NumPy.\n",
+              "types = {", join(dtypes_in(row, dtypes::narrow | dtypes::bfloat16), ", ", entry),
+              "}\n", narrow_exchange);
+}
+
 constexpr std::string_view read_inferred_types = R"(outputs = []
 for output in result:
     tensor = output.type.tensor_type
@@ -54,15 +90,16 @@ Program with_arrays(const OnnxModel& model) {
 }  // namespace
 
 void add_onnx_session(const ResultRow& row, std::string_view choose_feeds, Program& program) {
-  const bool bfloat16 = has_bfloat16(row);
-  program.setup += text(bfloat16 ? bfloat16_exchange : "", "options = ort.SessionOptions()\n",
-                        "options.intra_op_num_threads = 1\n");
+  const std::string exchange = exchange_for(row);
+  const bool by_hand = !exchange.empty();
+  program.setup +=
+      text(exchange, "options = ort.SessionOptions()\n", "options.intra_op_num_threads = 1\n");
   program.call += text(
       "session = ort.InferenceSession(model, options, [\"CPUExecutionProvider\"])\n", choose_feeds,
-      bfloat16 ? "values = session.run_with_ort_values(None, {name: to_ort(feeds[name]) for name "
-                 "in feeds})\n"
-               : "outputs = session.run(None, feeds)\n");
-  program.read = bfloat16 ? "outputs = [to_numpy(value) for value in values]\n" : "";
+      by_hand ? "values = session.run_with_ort_values(None, {name: to_ort(feeds[name]) for name "
+                "in feeds})\n"
+              : "outputs = session.run(None, feeds)\n");
+  program.read = by_hand ? "outputs = [to_numpy(value) for value in values]\n" : "";
   program.sets_result = false;
 }
 

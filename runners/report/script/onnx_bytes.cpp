@@ -23,9 +23,21 @@ std::string float_field(unsigned number, double value) {
   return varint((number << 3U) | 5U) + bytes_of(Tensor::of(DType::float32, {}, {value}));
 }
 
+/// Elements of fewer than 8 bits follow each other without a gap, from the lowest bit on.
+std::string raw_data(const Tensor& tensor) {
+  const auto width = static_cast<std::size_t>(bits(tensor.dtype()));
+  if (width >= 8) return bytes_of(tensor);
+  std::vector<unsigned char> packed(((tensor.size() * width) + 7) / 8);
+  for (std::size_t at = 0; at < tensor.size() * width; ++at) {
+    const std::uint64_t bit = (to_bits(tensor.dtype(), tensor[at / width]) >> (at % width)) & 1U;
+    packed[at / 8] |= bit << (at % 8);
+  }
+  return {packed.begin(), packed.end()};
+}
+
 std::string tensor_proto(const Tensor& tensor) {
   return join(tensor.shape(), "", [](std::int64_t dim) { return field(1, dim); }) +
-         field(2, element_type(tensor.dtype()).number) + field(9, bytes_of(tensor));
+         field(2, element_type(tensor.dtype()).number) + field(9, raw_data(tensor));
 }
 
 /// The shapes of a model that runs are concrete.

@@ -83,14 +83,31 @@ int OnnxModel::ir_version() const {
 }
 
 ElementType element_type(DType dtype) {
-  static const std::map<DType, ElementType> types{
-      {DType::float32, {"FLOAT", 1}},     {DType::uint8, {"UINT8", 2}},
-      {DType::int8, {"INT8", 3}},         {DType::uint16, {"UINT16", 4}},
-      {DType::int16, {"INT16", 5}},       {DType::int32, {"INT32", 6}},
-      {DType::int64, {"INT64", 7}},       {DType::boolean, {"BOOL", 9}},
-      {DType::float16, {"FLOAT16", 10}},  {DType::float64, {"DOUBLE", 11}},
-      {DType::uint32, {"UINT32", 12}},    {DType::uint64, {"UINT64", 13}},
-      {DType::bfloat16, {"BFLOAT16", 16}}};
+  static const std::map<DType, ElementType> types{{DType::float32, {"FLOAT", 1}},
+                                                  {DType::uint8, {"UINT8", 2}},
+                                                  {DType::int8, {"INT8", 3}},
+                                                  {DType::uint16, {"UINT16", 4}},
+                                                  {DType::int16, {"INT16", 5}},
+                                                  {DType::int32, {"INT32", 6}},
+                                                  {DType::int64, {"INT64", 7}},
+                                                  {DType::boolean, {"BOOL", 9}},
+                                                  {DType::float16, {"FLOAT16", 10}},
+                                                  {DType::float64, {"DOUBLE", 11}},
+                                                  {DType::uint32, {"UINT32", 12}},
+                                                  {DType::uint64, {"UINT64", 13}},
+                                                  {DType::bfloat16, {"BFLOAT16", 16}},
+                                                  {DType::float8_e4m3fn, {"FLOAT8E4M3FN", 17}},
+                                                  {DType::float8_e4m3fnuz, {"FLOAT8E4M3FNUZ", 18}},
+                                                  {DType::float8_e5m2, {"FLOAT8E5M2", 19}},
+                                                  {DType::float8_e5m2fnuz, {"FLOAT8E5M2FNUZ", 20}},
+                                                  {DType::uint4, {"UINT4", 21}},
+                                                  {DType::int4, {"INT4", 22}},
+                                                  {DType::float4_e2m1fn, {"FLOAT4E2M1", 23}},
+                                                  {DType::float8_e8m0fnu, {"FLOAT8E8M0", 24}},
+                                                  {DType::uint2, {"UINT2", 25}},
+                                                  {DType::int2, {"INT2", 26}},
+                                                  {DType::float6_e2m3fn, {"FLOAT6E2M3", 27}},
+                                                  {DType::float6_e3m2fn, {"FLOAT6E3M2", 28}}};
   if (!types.contains(dtype)) refuse("no ONNX element type for ", dtype);
   return types.at(dtype);
 }

@@ -124,17 +124,17 @@ std::string scalar_literal(const Value& value) {
   return text("complex(", float_literal(number->real()), ", ", float_literal(number->imag()), ")");
 }
 
-bool has_bfloat16(const ResultRow& row) {
+std::vector<DType> dtypes_in(const ResultRow& row, DTypes wanted) {
   const Call& call = row.vector->call;
   List values = results_of(row);
   values.emplace_back(call.inputs);
   for (const auto& [key, value] : call.attrs) values.push_back(value);
-  bool found = false;
+  DTypes found{};
   for_each_leaf(values, [&](const Value& value) {
     const auto dtype = value.is<DType>() ? value.as<DType>() : tensor_dtype(value);
-    found = found || dtype == DType::bfloat16;
+    if (dtype) found = found | DTypes{*dtype};
   });
-  return found;
+  return (found & wanted).list();
 }
 
 bool gives_tensors(const ResultRow& row) {

@@ -48,9 +48,11 @@ std::string scalar_literal(const Value& value);
 inline constexpr std::string_view each_output =
     "(result if isinstance(result, (tuple, list)) else [result])";
 
-/// Whether any tensor or dtype that goes into the call or comes out of it is bfloat16, which few
-/// libraries exchange with NumPy.
-bool has_bfloat16(const ResultRow& row);
+/// The dtypes among `wanted` of all that goes into the call or comes out of it.
+std::vector<DType> dtypes_in(const ResultRow& row, DTypes wanted);
+
+/// Few libraries exchange bfloat16 with NumPy.
+inline bool has_bfloat16(const ResultRow& row) { return !dtypes_in(row, dtypes::bfloat16).empty(); }
 
 /// Whether the call gives tensors, and not a shape, a dtype or the like.
 bool gives_tensors(const ResultRow& row);

@@ -3,7 +3,7 @@ import onnx
 import pytest
 
 from tensorproof import Call, TensorType
-from tensorproof.onnx_model import ELEMENT_TYPES, one_node_model
+from tensorproof.onnx_model import ELEMENT_TYPES, from_raw_data, one_node_model, raw_data
 
 
 def parsed(operands, attrs=None, **fields):
@@ -32,6 +32,15 @@ def test_initializer_keeps_dtype_shape_and_bytes(dtype):
     array = np.arange(1, 201).reshape(2, 100).astype(dtype)
     read = onnx.numpy_helper.to_array(parsed([array]).graph.initializer[0])
     assert (read.dtype, read.shape, read.tobytes()) == (array.dtype, array.shape, array.tobytes())
+
+
+@pytest.mark.parametrize("dtype", ["int4", "uint2", "float4_e2m1fn", "float6_e3m2fn", "int8"])
+@pytest.mark.parametrize("shape", [(), (0, 2), (3, 3), (7,)])
+def test_elements_share_bytes_as_onnx_packs_them(dtype, shape):
+    array = np.resize([1, -2, 3, -1, 0], shape).astype(dtype)
+    assert raw_data(array) == onnx.numpy_helper.from_array(array).raw_data
+    back = from_raw_data(raw_data(array), ELEMENT_TYPES[dtype], shape)
+    assert (back.dtype, back.shape, back.tobytes()) == (array.dtype, shape, array.tobytes())
 
 
 def test_inputs_are_typed_and_outputs_are_not():

@@ -10,7 +10,8 @@ from tensorproof.onnx_model import ELEMENT_TYPES, fed, feeds, one_node_model
 
 
 def lacks_kernel(error: BaseException) -> bool:
-    return isinstance(error, NotImplementedError) or "does not support integer input" in str(error)
+    said = ("does not support integer input", "No implementation for operator")
+    return isinstance(error, NotImplementedError) or any(words in str(error) for words in said)
 
 
 def run(call: Call) -> Any:

@@ -17,9 +17,25 @@ import onnxruntime as ort
 
 from tensorproof import Adapter, Call, TensorType, backend_call
 from tensorproof.call import Array
-from tensorproof.onnx_model import ELEMENT_TYPES, dtype_of, element_type, fed, feeds, one_node_model
+from tensorproof.onnx_model import (
+    ELEMENT_TYPES,
+    element_type,
+    fed,
+    feeds,
+    from_raw_data,
+    one_node_model,
+    with_raw_layout,
+)
 
 _FATAL_ONLY = 4  # errors arrive as exceptions, and need not be logged as well
+
+_NO_KERNEL = (
+    "NOT_IMPLEMENTED",
+    "data type is not supported with",  # a scatter that has no reduction for a dtype
+    "does not support double yet",  # GRU and LSTM
+    "is not currently registered or supported",  # an output of a dtype that the runtime lacks
+    "Unsupported value attribute datatype",  # ConstantOfShape
+)
 
 _ILL_TYPED_NODE = re.compile(r"Type Error: .* of operator \((\w+)\) in node")
 
@@ -44,10 +60,7 @@ def _session_or_refusal(model: bytes, *, optimised: bool) -> Any:
 
 
 def lacks_kernel(error: BaseException) -> bool:
-    # A scatter finds out only as it runs that it has no reduction for a dtype, and GRU and LSTM
-    # that they have no float64.
-    signs = ("NOT_IMPLEMENTED", "data type is not supported with", "does not support double yet")
-    return any(sign in str(error) for sign in signs)
+    return any(words in str(error) for words in _NO_KERNEL)
 
 
 def _body_lacks_dtype(error: BaseException, op: str) -> bool:
@@ -57,14 +70,14 @@ def _body_lacks_dtype(error: BaseException, op: str) -> bool:
 
 
 def to_ort(arrays: dict[str, Array]) -> dict[str, Any]:
-    """Values that share the arrays' memory. Plain NumPy feeds cannot carry bfloat16."""
+    """Values that share the memory of arrays of whole bytes. NumPy feeds cannot carry bfloat16."""
     wrap = ort.OrtValue.ortvalue_from_numpy_with_onnx_type
-    return {name: wrap(array, element_type(array.dtype)) for name, array in arrays.items()}
+    return {name: wrap(with_raw_layout(x), element_type(x.dtype)) for name, x in arrays.items()}
 
 
 def from_ort(value: Any) -> Array:
     data = ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes())
-    return np.frombuffer(data, dtype_of(value.element_type())).reshape(value.shape())
+    return from_raw_data(data, value.element_type(), value.shape())
 
 
 def run(call: Call) -> list[Array]:
@@ -93,6 +106,17 @@ def _loads_opset(opset: int) -> bool:
     return True
 
 
+def _has_element_type(code: int) -> bool:
+    """Every release has those up to bfloat16. Each later one takes a byte in NumPy."""
+    if code <= ELEMENT_TYPES["bfloat16"]:
+        return True
+    try:
+        ort.OrtValue.ortvalue_from_numpy_with_onnx_type(np.zeros(0, np.uint8), code)
+    except Exception:
+        return False
+    return True
+
+
 def start() -> Adapter:
     ort.set_default_logger_severity(_FATAL_ONLY)
     return Adapter(
@@ -102,6 +126,6 @@ def start() -> Adapter:
         run,
         variants=("static", "dynamic"),
         opset=max(takewhile(_loads_opset, range(7, 100))),
-        dtypes=list(ELEMENT_TYPES),
+        dtypes=[name for name, code in ELEMENT_TYPES.items() if _has_element_type(code)],
         forks=True,
     )
