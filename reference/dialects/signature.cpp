@@ -40,7 +40,19 @@ constexpr auto dtype_codes = std::to_array<std::pair<int, DType>>({{1, DType::fl
                                                                    {11, DType::float64},
                                                                    {12, DType::uint32},
                                                                    {13, DType::uint64},
-                                                                   {16, DType::bfloat16}});
+                                                                   {16, DType::bfloat16},
+                                                                   {17, DType::float8_e4m3fn},
+                                                                   {18, DType::float8_e4m3fnuz},
+                                                                   {19, DType::float8_e5m2},
+                                                                   {20, DType::float8_e5m2fnuz},
+                                                                   {21, DType::uint4},
+                                                                   {22, DType::int4},
+                                                                   {23, DType::float4_e2m1fn},
+                                                                   {24, DType::float8_e8m0fnu},
+                                                                   {25, DType::uint2},
+                                                                   {26, DType::int2},
+                                                                   {27, DType::float6_e2m3fn},
+                                                                   {28, DType::float6_e3m2fn}});
 
 std::optional<DType> dtype_of_code(Int code) {
   const auto* found = std::ranges::find(dtype_codes, code, &std::pair<int, DType>::first);
@@ -96,8 +108,7 @@ FormCheck check(Form form, const Value& value) {
               "a 64-bit integer, a list of them, or a string"};
     case Form::dtype_code:
       return {value.is<Int>() && dtype_of_code(value.as<Int>()),
-              "the TensorProto.DataType of a bool, integer or float of 8 bits or more, such as 1 "
-              "for float32"};
+              "the TensorProto.DataType of a bool, integer or float, such as 1 for float32"};
     case Form::dtype:
       return {value.is<DType>(), R"(a dtype, such as {"dtype": "float32"})"};
     case Form::typed:
