@@ -266,6 +266,16 @@ void add_option_tags(const Operator& op, const Arguments& arguments, const Facts
   }
 }
 
+/// A case is filed under its first operand's dtype, which does not tell what it is narrowed to.
+void add_narrowing_tag(const Facts& facts, std::vector<std::string>& names) {
+  const auto* outputs = std::get_if<Outputs>(&facts.vector->expect);
+  if (outputs == nullptr || outputs->empty() || facts.tensors.empty()) return;
+  const auto dtype = tensor_dtype(outputs->front().value);
+  if (dtype && is_narrow(*dtype) && *dtype != facts.tensors.front().dtype()) {
+    names.push_back(text("result=", *dtype));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> tags_of(const Operator& op, const Arguments& arguments,
@@ -281,6 +291,7 @@ std::vector<std::string> tags_of(const Operator& op, const Arguments& arguments,
     if (!word.empty()) names.push_back(text(find_parameter(op.signature, role)->name, "=", word));
   }
   if (facts.family.has_options) add_option_tags(op, arguments, facts, names);
+  add_narrowing_tag(facts, names);
   std::ranges::sort(names);
   return names;
 }
