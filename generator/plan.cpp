@@ -1,5 +1,7 @@
 #include "generator/plan.hpp"
 
+#include "generator/recipes/narrow/narrow_dtypes.hpp"
+
 namespace tensorproof {
 namespace {
 
@@ -36,6 +38,7 @@ std::vector<Group> groups_for(const Dialect& dialect, const Operator& op) {
     plan.add("other dtypes", plain, (dialect.dtypes - op.versions.back().dtypes).list());
   }
   break_index_tensors(plan, recipe);
+  recipes::narrow_dtypes(plan);
   return std::move(plan.groups);
 }
 

@@ -1,3 +1,5 @@
+#include "generator/recipes/cast.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -9,12 +11,6 @@ namespace {
 
 using moving::on, moving::Shapes, moving::some;
 using values::Pool;
-
-Arguments cast_to(const Operator& op, const Value& x, DType dtype) {
-  if (takes(op, Role::dtype)) return on(x, {{Role::dtype, dtype}});
-  const Tensor like = values::cycled(dtype, {1}, {convert(Int{1}, dtype)});
-  return {{x, x.is<Tensor>() ? like : symbolic_tensor(symbolic({1}), dtype)}};
-}
 
 Arguments plain_cast(const Operator& op, Rng& rng, DType dtype) {
   const DType wide = is_complex(dtype) ? DType::complex128 : DType::float64;
@@ -191,7 +187,7 @@ void plan_cast(Plan& plan) {
   const Parameter* target = find_parameter(op->signature, Role::dtype);
   const DTypes own = op->versions.back().dtypes;
   const std::vector<DType> targets =
-      (target != nullptr ? target->dtypes.value_or(own) : own).list();
+      ((target != nullptr ? target->dtypes.value_or(own) : own) - dtypes::narrow).list();
   // Whole numbers to 100 are in every dtype but bool.
   const auto whole = [op](Rng& rng, const Shape& shape, DType from, DType to) {
     const Tensor x(from, shape,
@@ -284,6 +280,12 @@ void plan_query(Plan& plan) {
 }
 
 }  // namespace
+
+Arguments cast_to(const Operator& op, const Value& x, DType dtype) {
+  if (takes(op, Role::dtype)) return on(x, {{Role::dtype, dtype}});
+  const Tensor like = values::cycled(dtype, {1}, {convert(Int{1}, dtype)});
+  return {{x, x.is<Tensor>() ? like : symbolic_tensor(symbolic({1}), dtype)}};
+}
 
 Recipe cast() { return {plain_cast, plan_cast}; }
 Recipe dtype_query() { return {plain_query, plan_query}; }

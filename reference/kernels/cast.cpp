@@ -61,9 +61,10 @@ Result bitcast(const Tensor& x, DType dtype) {
   Result result =
       exactly(x.has_data() ? Tensor(dtype, x.shape(), reread) : Tensor(dtype, x.shape()));
   if (one_is_bool) result.caveats.push_back(&rules::bitcast_bool);
+  const bool has_payloads = is_floating(x.dtype()) && format(x.dtype()).specials == Specials::ieee;
   for (std::size_t i = 0; x.has_data() && dtype != x.dtype() && i < x.size(); ++i) {
-    const bool open = is_floating(x.dtype()) ? std::isnan(x.reals()[i])
-                                             : dtype == DType::boolean && reread(i) != x[i];
+    const bool open = (has_payloads && std::isnan(x.reals()[i])) ||
+                      (dtype == DType::boolean && to_bits(x.dtype(), x[i]) > 1);
     if (open) result.outputs.front().choices[i] = {};
   }
   return result;

@@ -34,8 +34,8 @@ enum class CastOverflow : std::uint8_t { specified, customary };
 /// A float that is NaN or out of an integer dtype's range may become any value.
 Result cast(const Tensor& x, DType dtype, CastOverflow overflow);
 
-/// A NaN may become any value, since a vector does not say which bits it has. So may a
-/// byte that is no bool.
+/// A NaN that has a payload may become any value, since a vector does not say which bits it has.
+/// So may a byte that is no bool.
 Result bitcast(const Tensor& x, DType dtype);
 
 }  // namespace kernels

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import warnings
 from collections import defaultdict
 from functools import cache
@@ -28,9 +29,12 @@ UNANSWERED = dict.fromkeys(
     "The mask is drawn from NumPy's random numbers, which the specification does not name.",
 )
 
+# These cast floats that are out of the integer's range, for which Cast's text defines no result.
+UNDEFINED_IN_PART = re.compile(r"test_cast(like)?_FLOAT(16)?_to_U?INT[24]")
+
 
 class OutsideTheFormat(Exception):
-    """The test has strings, sequences, optionals, or a dtype of 8 bits or fewer that is no int."""
+    """The test has strings, sequences or optionals."""
 
 
 @cache
@@ -84,7 +88,7 @@ def admits(element, theirs, bound, test):
     """ONNX computes its expected values in the operator's dtype. They are as near as ONNX states,
     or inside our bound for that dtype."""
     if element is None:
-        return False
+        return UNDEFINED_IN_PART.fullmatch(test.name) is not None
     if isinstance(element, dict):
         return any(admits(choice, theirs, bound, test) for choice in element["any"])
     if not isinstance(theirs, float):
@@ -136,7 +140,11 @@ def test_versions_dtypes_and_attributes_are_the_schemas(op):
     }
     ours = {version["since"]: version for version in COVERED[op]["opsets"]}
     assert sorted(ours) == sorted(schemas)
-    names = {"float": "float32", "double": "float64"}
+    names = {
+        name.lower(): onnx.helper.tensor_dtype_to_np_dtype(code).name
+        for name, code in onnx.TensorProto.DataType.items()
+        if code
+    }
     for since, schema in schemas.items():
         allowed = [x.allowed_type_strs for x in schema.type_constraints]
         constraints = [

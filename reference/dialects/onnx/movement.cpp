@@ -8,6 +8,7 @@
 #include "reference/dialects/parameters.hpp"
 #include "reference/kernels/axis.hpp"
 #include "reference/kernels/movement.hpp"
+#include "reference/kernels/narrow/narrow_cast.hpp"
 
 namespace tensorproof::onnx {
 namespace {
@@ -63,7 +64,7 @@ const Rule copies_for_each_dim{"onnx.repeats-for-each-dim", Force::must_reject,
                                "Tile has one count for each dim of the input.",
                                "a list of counts of the wrong length"};
 
-/// Versions that differ at most in dtypes that vectors lack. bfloat16 came with opset 13.
+/// Versions that take every dtype but the narrow ones. bfloat16 came with opset 13.
 std::vector<Version> at(std::initializer_list<int> opsets) {
   std::vector<Version> versions;
   for (const int since : opsets) versions.push_back({since, since < 13 ? all - bfloat16 : all});
@@ -205,6 +206,16 @@ const Rule* pad_caveat(const kernels::Margin& margin, std::int64_t dim, PadMode 
   return mode == PadMode::wrap && kept < dim ? &removes_first : nullptr;
 }
 
+/// The default constant is 0, which float8_e8m0fnu lacks.
+void leave_padding_open(const Tensor& x, const std::vector<kernels::Margin>& margins,
+                        Expected& padded) {
+  const Tensor zeros(DType::boolean, x.shape(), [](std::size_t /*index*/) { return Int{0}; });
+  const Tensor is_padding = kernels::pad(zeros, margins, PadMode::constant, Int{1});
+  for (std::size_t i = 0; i < is_padding.size(); ++i) {
+    if (is_padding.integers()[i] != 0) padded.choices[i] = {};
+  }
+}
+
 Meaning pad(bool wraps) {
   const auto padded = [wraps](const Arguments& given) {
     const Tensor& x = given.tensor();
@@ -221,6 +232,10 @@ Meaning pad(bool wraps) {
     }
     const std::vector<kernels::Margin> margins = margins_of(given);
     Result result = exactly(kernels::pad(x, margins, mode, fill));
+    if (x.dtype() == DType::float8_e8m0fnu && x.has_data() && mode == PadMode::constant &&
+        !given.operand(1)) {
+      leave_padding_open(x, margins, result.outputs.front());
+    }
     for (std::size_t axis = 0; axis < margins.size(); ++axis) {
       if (const Rule* caveat = pad_caveat(margins[axis], x.shape()[axis], mode)) {
         result.caveats.push_back(caveat);
@@ -284,9 +299,31 @@ Result count_of_elements(const Arguments& given) {
   return exactly(Tensor::of(DType::int64, {}, {Int{given.tensor().size()}}));
 }
 
-bool sets_float8_options(const Arguments& given) {
-  return (given.has(roles::saturate) && !given.flag(roles::saturate)) ||
-         (given.has(roles::round_mode) && given.word(roles::round_mode) != "up");
+DType cast_target(const Arguments& given) { return given.dtype_or(given.tensors().back().dtype()); }
+
+bool sets_idle_options(const Arguments& given) {
+  const bool to_scale = cast_target(given) == DType::float8_e8m0fnu;
+  const bool to_float8 = to_scale || dtypes::float8s.contains(cast_target(given));
+  return (!to_float8 && !given.value_or(roles::saturate, true)) ||
+         (!to_scale && given.has(roles::round_mode) && given.word(roles::round_mode) != "up");
+}
+
+/// Before opset 24, an infinity does not saturate in the dtypes that have one zero.
+Meaning cast_by_tables(bool infinity_saturates) {
+  Meaning meaning = meanings::cast(CastOverflow::specified);
+  meaning.forward = [infinity_saturates, wide = meaning.forward](const Arguments& given) {
+    const DType dtype = cast_target(given);
+    if (!is_narrow(dtype)) return wide(given);
+    Narrowing how{given.value_or(roles::saturate, true), infinity_saturates};
+    if (dtype == DType::float8_e8m0fnu) {
+      how.rounding = chosen<PowerRounding>(given.word(roles::round_mode),
+                                           {{"up", PowerRounding::up},
+                                            {"down", PowerRounding::down},
+                                            {"nearest", PowerRounding::nearest}});
+    }
+    return kernels::narrow_cast(given.tensor(), dtype, how);
+  };
+  return with_caveat(float8_options, sets_idle_options, meaning);
 }
 
 Result bitcast(const Arguments& given) {
@@ -306,26 +343,29 @@ std::vector<Operator> shapes() {
        {input, blocksize, order},
        blocks("depth_to_space", kernels::depth_to_space)},
       {"Flatten",
-       at({11, 13, 21, 23, 24, 25}),
+       with_narrow(at({11, 13, 21, 23, 24, 25}), 19),
        {input, integer("axis", Role::axis, Int{1})},
        moving(families::axis_pair, "flatten", as_matrix)},
-      {"Identity", at({1, 13, 14, 16, 19, 21, 23, 24, 25}), {input}, meanings::identity()},
+      {"Identity",
+       with_narrow(at({1, 13, 14, 16, 19, 21, 23, 24, 25}), 19),
+       {input},
+       meanings::identity()},
       {"Reshape",
        at({5, 13}),
        {data, index_input("shape", Role::shape)},
        meanings::reshaping(zero_copies)},
       {"Reshape",
-       at({14, 19, 21, 23, 24, 25}),
+       with_narrow(at({14, 19, 21, 23, 24, 25}), 19),
        {data, index_input("shape", Role::shape),
         keyword("allowzero", roles::allowzero, Form::flag_code, false)},
        moving(families::reshaping, "reshape", reshape_or_keep_zeros)},
       {"Shape", at({1, 13}), {data}, shape},
       {"Shape",
-       at({15, 19, 21, 23, 24, 25}),
+       with_narrow(at({15, 19, 21, 23, 24, 25}), 19),
        {data, integer("start", Role::axis, Int{0}), integer("end", roles::second_axis, Value())},
        shape},
       {"Size",
-       at({1, 13, 19, 21, 23, 24, 25}),
+       with_narrow(at({1, 13, 19, 21, 23, 24, 25}), 19),
        {data},
        {families::axis_pair, "size", count_of_elements}},
       {"SpaceToDepth", at({1, 13}), {input, blocksize}, to_depth},
@@ -335,11 +375,11 @@ std::vector<Operator> shapes() {
        {data, keyword("axes", Role::axes, Form::integers, Value())},
        squeeze()},
       {"Squeeze",
-       at({13, 21, 23, 24, 25}),
+       with_narrow(at({13, 21, 23, 24, 25}), 19),
        {data, index_input("axes", Role::axes).optional()},
        squeeze()},
       {"Transpose",
-       at({1, 13, 21, 23, 24, 25}),
+       with_narrow(at({1, 13, 21, 23, 24, 25}), 19),
        {data, keyword("perm", Role::axes, Form::integers, Value())},
        checked(no_negative_axis, meanings::permute())},
   };
@@ -359,7 +399,10 @@ std::vector<Operator> parts_and_copies() {
   return {
       {"Pad", {{11, numbers - bfloat16}, {13, all}}, {data, pads, constant, mode}, pad(false)},
       {"Pad", at({18}), {data, pads, constant, axes, mode}, pad(false)},
-      {"Pad", at({19, 21, 23, 24, 25}), {data, pads, constant, axes, mode}, pad(true)},
+      {"Pad",
+       with_narrow(at({19, 21, 23, 24, 25}), 21),
+       {data, pads, constant, axes, mode},
+       pad(true)},
       {"ReverseSequence",
        at({10, 28}),
        {input, operand("sequence_lens").of({DType::int64}),
@@ -398,17 +441,17 @@ std::vector<Operator> casts() {
   const Parameter to = keyword("to", Role::dtype, Form::dtype_code);
   const Parameter saturate = keyword("saturate", roles::saturate, Form::flag_code, true);
   const Parameter round_mode = word("round_mode", roles::round_mode, "up");
-  const Meaning cast =
-      with_caveat(float8_options, sets_float8_options, meanings::cast(CastOverflow::specified));
+  const Meaning cast = cast_by_tables(true);
+  const Meaning cast_before_24 = cast_by_tables(false);
   return {
-      {"BitCast", at({26}), {input, to}, {families::cast, "bitcast", bitcast}},
+      {"BitCast", with_narrow(at({26}), 19), {input, to}, {families::cast, "bitcast", bitcast}},
       {"Cast", at({9}), {input, to}, meanings::cast(CastOverflow::customary)},
       {"Cast", at({13}), {input, to}, cast},
-      {"Cast", at({19, 21, 23}), {input, to, saturate}, cast},
-      {"Cast", at({24, 25, 28}), {input, to, saturate, round_mode}, cast},
+      {"Cast", with_narrow(at({19, 21, 23}), 19), {input, to, saturate}, cast_before_24},
+      {"Cast", with_narrow(at({24, 25, 28}), 19), {input, to, saturate, round_mode}, cast},
       {"CastLike", at({15}), {input, like}, cast},
-      {"CastLike", at({19, 21, 23}), {input, like, saturate}, cast},
-      {"CastLike", at({24, 25}), {input, like, saturate, round_mode}, cast},
+      {"CastLike", with_narrow(at({19, 21, 23}), 19), {input, like, saturate}, cast_before_24},
+      {"CastLike", with_narrow(at({24, 25}), 19), {input, like, saturate, round_mode}, cast},
   };
 }
 

@@ -35,7 +35,7 @@ std::vector<Operator> first_operators() {
        {operand("data"), keyword("axes", Role::axes, Form::integers)},
        meanings::unsqueeze()},
       {"Unsqueeze",
-       {{13, all}, {21, all}, {23, all}, {24, all}, {25, all}},
+       onnx::with_narrow({{13, all}, {21, all}, {23, all}, {24, all}, {25, all}}, 21),
        {operand("data"), index_input("axes", Role::axes)},
        meanings::unsqueeze()},
   };
@@ -62,6 +62,20 @@ std::vector<Version> onnx::floats_at(std::initializer_list<int> opsets, int bflo
   for (const int since : opsets) {
     versions.push_back(
         {since, since < bfloat16_since ? dtypes::floats - bfloat16 : dtypes::floats});
+  }
+  return versions;
+}
+
+DTypes onnx::narrow_at(int opset) {
+  const auto since = [opset](int first, DTypes added) { return opset >= first ? added : DTypes{}; };
+  return since(19, dtypes::float8s) | since(21, {DType::int4, DType::uint4}) |
+         since(23, {DType::float4_e2m1fn}) | since(24, {DType::float8_e8m0fnu}) |
+         since(25, {DType::int2, DType::uint2}) | since(28, dtypes::float6s);
+}
+
+std::vector<Version> onnx::with_narrow(std::vector<Version> versions, int since) {
+  for (Version& version : versions) {
+    if (version.since >= since) version.dtypes = version.dtypes | narrow_at(version.since);
   }
   return versions;
 }

@@ -16,6 +16,12 @@ inline constexpr DTypes wide_numbers =
 /// Floats in each of `opsets`, with bfloat16 from `bfloat16_since` on.
 std::vector<Version> floats_at(std::initializer_list<int> opsets, int bfloat16_since);
 
+/// The narrow dtypes that ONNX has at `opset`.
+DTypes narrow_at(int opset);
+
+/// `versions`, where each from opset `since` on also takes the narrow dtypes of its own opset.
+std::vector<Version> with_narrow(std::vector<Version> versions, int since);
+
 std::vector<Operator> unary();
 std::vector<Operator> movement();
 std::vector<Operator> attention();

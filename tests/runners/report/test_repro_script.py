@@ -234,6 +234,18 @@ def test_bfloat16_scripts_need_no_onnx_package(tmp_path):
     assert_scripts_agree(tmp_path, header, rows, prelude="import onnxruntime", python=ORT_1_24)
 
 
+@pytest.mark.parametrize("dtype", ["int4", "float8_e4m3fn"])
+def test_scripts_exchange_narrow_dtypes(tmp_path, dtype):
+    x = tensor([1, -2, 3], dtype)
+    [vector] = cases(
+        suite_of(tmp_path, call("Cast", x, dialect="onnx", opset=21, attrs={"to": 22}))
+    )
+    wrong = {"id": vector["id"] + "-1", "expect": {"outputs": [tensor([1, -2, 4], "int4", [3])]}}
+    header, rows = judged(tmp_path, "onnxruntime", [vector, vector | wrong])
+    assert {row["verdict"] for row in rows} == {"pass", "wrong-value"}
+    assert_scripts_agree(tmp_path, header, rows, prelude="import onnxruntime")
+
+
 def test_both_forms_of_an_onnx_model_are_the_adapters(tmp_path):
     weights = tensor([1, -2], "int64", [2])
     inputs = [tensor([1.5], "float16", []), None, weights | {"const": True}]
