@@ -31,10 +31,12 @@ Recipe recipe_for(const Family& family) {
     all["create_like"] = recipes::create_like();
     all["deformed_convolution"] = recipes::deformed_convolution();
     all["dft"] = recipes::dft();
+    all["dequantize"] = recipes::dequantize();
     all["dropout"] = recipes::dropout();
     all["determinant"] = recipes::determinant();
     all["dtype_query"] = recipes::dtype_query();
     all["einsum"] = recipes::einsum();
+    all["dynamic_quantize"] = recipes::dynamic_quantize();
     all["eye"] = recipes::eye();
     all["flat_layer_norm"] = recipes::layer_norm();
     all["fold_columns"] = recipes::fold_columns();
@@ -68,6 +70,9 @@ Recipe recipe_for(const Family& family) {
     all["put"] = recipes::indexed();
     all["put_elements"] = recipes::indexed();
     all["put_tuples"] = recipes::indexed();
+    all["quantize"] = recipes::quantize();
+    all["quantized_convolution"] = recipes::quantized_convolution();
+    all["quantized_product"] = recipes::quantized_product();
     all["ranking"] = recipes::lanes();
     all["recurrent"] = recipes::recurrent();
     all["reduction"] = recipes::lanes();

@@ -89,5 +89,10 @@ Recipe loss();
 Recipe einsum();
 Recipe determinant();
 Recipe grouped_matmul();
+Recipe quantize();
+Recipe dequantize();
+Recipe dynamic_quantize();
+Recipe quantized_convolution();
+Recipe quantized_product();
 
 }  // namespace tensorproof::recipes

@@ -96,6 +96,7 @@ Dialect onnx_dialect() {
   tables.add(onnx::deformed());
   tables.add(onnx::indexing());
   tables.add(onnx::products());
+  tables.add(onnx::quantization());
   tables.add(onnx::reductions());
   tables.add(onnx::recurrent());
   tables.add(onnx::decoding());

@@ -35,6 +35,7 @@ std::vector<Operator> spectral();
 std::vector<Operator> deformed();
 std::vector<Operator> indexing();
 std::vector<Operator> products();
+std::vector<Operator> quantization();
 std::vector<Operator> reductions();
 std::vector<Operator> recurrent();
 std::vector<Operator> decoding();
