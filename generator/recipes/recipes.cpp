@@ -64,6 +64,8 @@ Recipe recipe_for(const Family& family) {
     all["nonzero"] = recipes::nonzero();
     all["norm_over_axes"] = recipes::norm_over_axes();
     all["one_hot"] = recipes::one_hot();
+    all["pack_codes"] = recipes::pack_codes();
+    all["packed_blocks"] = recipes::packed_blocks();
     all["pad"] = recipes::pad();
     all["permute"] = recipes::permute();
     all["pool"] = recipes::pool();

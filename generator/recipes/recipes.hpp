@@ -94,5 +94,7 @@ Recipe dequantize();
 Recipe dynamic_quantize();
 Recipe quantized_convolution();
 Recipe quantized_product();
+Recipe pack_codes();
+Recipe packed_blocks();
 
 }  // namespace tensorproof::recipes

@@ -95,6 +95,7 @@ Dialect onnx_dialect() {
   tables.add(onnx::spectral());
   tables.add(onnx::deformed());
   tables.add(onnx::indexing());
+  tables.add(onnx::packing());
   tables.add(onnx::products());
   tables.add(onnx::quantization());
   tables.add(onnx::reductions());

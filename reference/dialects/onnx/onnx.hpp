@@ -34,6 +34,7 @@ std::vector<Operator> sampling();
 std::vector<Operator> spectral();
 std::vector<Operator> deformed();
 std::vector<Operator> indexing();
+std::vector<Operator> packing();
 std::vector<Operator> products();
 std::vector<Operator> quantization();
 std::vector<Operator> reductions();
