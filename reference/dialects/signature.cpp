@@ -126,7 +126,10 @@ FormCheck check(Form form, const Value& value) {
 }
 
 FormCheck check(const Parameter& parameter, const Value& value) {
-  const bool omitted = value.is<Null>() && parameter.fallback && parameter.fallback->is<Null>();
+  const bool undefined =  // 0 is ONNX's code for no dtype
+      parameter.form == Form::dtype_code && value.is<Int>() && value.as<Int>() == 0;
+  const bool omitted =
+      (value.is<Null>() || undefined) && parameter.fallback && parameter.fallback->is<Null>();
   return omitted ? FormCheck{true} : check(parameter.form, value);
 }
 
@@ -189,6 +192,7 @@ Value in_form(Form form, const Value& value) {
 Value decoded(Form form, const Value& value) {
   const Int* code = value.find<Int>();
   if (code != nullptr && form == Form::flag_code) return *code != 0;
+  if (code != nullptr && form == Form::dtype_code && *code == 0) return {};
   const auto dtype =
       code != nullptr && form == Form::dtype_code ? dtype_of_code(*code) : std::nullopt;
   return dtype ? Value(*dtype) : value;

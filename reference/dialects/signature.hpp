@@ -111,7 +111,7 @@ struct Arguments {
   [[nodiscard]] bool has_data() const;
   /// A setting that may be omitted, or that only some entries of an operator have.
   template <typename T>
-  [[nodiscard]] T value_or(Role role, T fallback) const {
+  [[nodiscard]] T value_or(Role role, const T& fallback) const {
     return has(role) ? settings.at(role).as<T>() : fallback;
   }
   [[nodiscard]] std::int64_t integer_or(Role role, std::int64_t fallback) const {

@@ -13,7 +13,7 @@ const Rule integer_exponent{"pow.integer-exponent-not-negative", Force::unspecif
 const Rule complex_base{"pow.complex-base-not-zero", Force::unspecified,
                         "A complex base is not zero, whose logarithm is infinite."};
 
-using Terms = std::array<Bounded, 2>;
+using BothSlopes = std::array<Bounded, 2>;
 
 /// One call of an elementary function whose exact value is finite.
 Admitted approximately(const Real& exact, Elementary function, DType dtype) {
@@ -89,7 +89,7 @@ Bounded bounded_power(const Bounded& a, const Bounded& b) {
   return finish(a.dtype, value, abs(value) * ((exp(moved) * (1 + budget)) - 1), 0);
 }
 
-Terms power_gradient(const Bounded& a, const Bounded& b, const Bounded& g) {
+BothSlopes power_gradient(const Bounded& a, const Bounded& b, const Bounded& g) {
   const Bounded none = no_derivative(g.dtype);
   if (abs(a.value) <= a.error) return {none, none};
   return {in_any_order(g * b * bounded_power(a, b - Bounded{g.dtype, 1}), 2),
@@ -105,7 +105,7 @@ Admitted real_atan2(double y, double x, DType dtype) {
   return !both_finite(y, x) || zero_counts ? special(result) : result;
 }
 
-Terms atan2_gradient(const Bounded& y, const Bounded& x, const Bounded& g) {
+BothSlopes atan2_gradient(const Bounded& y, const Bounded& x, const Bounded& g) {
   const Bounded square = (x * x) + (y * y);
   return {in_any_order(g * x / square, 2), in_any_order(-(g * y / square), 2)};
 }
@@ -122,7 +122,7 @@ Admitted real_hypot(double a, double b, DType dtype) {
 }
 
 /// The chain rule through the bare formula takes six more roundings than the derivative does.
-Terms hypot_gradient(const Bounded& a, const Bounded& b, const Bounded& g) {
+BothSlopes hypot_gradient(const Bounded& a, const Bounded& b, const Bounded& g) {
   Bounded length = sqrt((a * a) + (b * b));
   length.error += length.value * relative_budget(Elementary::hypot, g.dtype);
   return {in_any_order(g * a / length, 6), in_any_order(g * b / length, 6)};
@@ -147,7 +147,7 @@ Admitted real_logaddexp(double a, double b, DType dtype) {
 }
 
 /// exp(x - result) is the less exact of the two usual forms; the other is 1 / (1 + exp(gap)).
-Terms logaddexp_gradient(const Bounded& a, const Bounded& b, const Bounded& g) {
+BothSlopes logaddexp_gradient(const Bounded& a, const Bounded& b, const Bounded& g) {
   const Real value = exact_logaddexp(a.value, b.value);
   const Bounded result{g.dtype, value,
                        a.error + b.error + logaddexp_error(g.dtype) +
@@ -165,7 +165,7 @@ Admitted real_copysign(double a, double b, DType /*dtype*/) {
   return std::isnan(b) ? special(result) : result;
 }
 
-Terms copysign_gradient(const Bounded& a, const Bounded& b, const Bounded& g) {
+BothSlopes copysign_gradient(const Bounded& a, const Bounded& b, const Bounded& g) {
   const Bounded none = no_derivative(g.dtype);
   if (!(abs(a.value) > a.error && abs(b.value) > b.error)) return {none, none};
   return {(a.value < 0) == (b.value < 0) ? g : -g, Bounded{g.dtype, 0}};

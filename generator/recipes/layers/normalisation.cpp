@@ -107,7 +107,9 @@ Draft build_batch_norm(Draw& draw) {
   const bool statistics_first = second.name == "running_mean";
   const std::int64_t channels = draw_channels(draw, "channels");
   Shape shape = draw_planes(draw, channels, draw_pixels(draw));
-  const bool training = draw.choose(roles::training, {Value(), true}).is<bool>();
+  // Where the running statistics may be left out, only training has a gradient, so it comes first.
+  const List modes = second.fallback ? List{true, Value()} : List{Value(), true};
+  const bool training = draw.choose(roles::training, modes).is<bool>();
   if (training) draw.set(Role::outputs, Int{3});
   draw_precision(draw);
   draw.choose(roles::momentum, {Value(), 0.25});

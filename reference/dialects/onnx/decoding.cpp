@@ -186,7 +186,7 @@ std::vector<Operator> decoding() {
        {operand("A"), operand("B"), keyword("alpha", Role::alpha, Form::real, 1.0)},
        meanings::layer(layer_family("gated_unit"), "swiglu", run_swiglu)},
       {"TensorScatter",
-       {{24, dtypes::all}},
+       with_narrow({{24, dtypes::all}}, 24),
        {operand("past_cache"), operand("update"),
         operand("write_indices").of({DType::int64}).optional(),
         keyword("axis", Role::axis, Form::integer, Int{-2}),

@@ -146,14 +146,16 @@ Result dropout(const Arguments& given) {
 
 std::vector<Operator> dropouts() {
   const Meaning copy = layer(families::dropout, "dropout", dropout);
+  std::vector<Version> versions = floats_at({12, 13}, 13);
+  versions.push_back({22, dtypes::floats | dtypes::float8s});
   return {
       {"Dropout",
        floats_at({10}, 13),
        {operand("data"), real_attribute("ratio", roles::drop_ratio, 0.5), output_count(1)},
        copy},
       {"Dropout",
-       floats_at({12, 13, 22}, 13),
-       {operand("data"), operand("ratio").of(dtypes::floats).optional(),
+       versions,
+       {operand("data"), operand("ratio").of(versions.back().dtypes).optional(),
         operand("training_mode").of(dtypes::bools).optional(),
         keyword("seed", roles::drop_seed, Form::integer, Value()), output_count(1)},
        copy},

@@ -67,6 +67,7 @@ std::vector<std::size_t> selected_boxes(std::span<const DetectedBox> boxes,
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     require(!std::isnan(scores[i]), rules::boxes_proper);
     if (scores[i] >= how.least_score) order.push_back(i);
+    if (scores[i] == how.least_score) caveats.push_back(&rules::score_at_threshold);
   }
   const auto score = [&](std::size_t i) { return scores[i]; };
   std::ranges::stable_sort(order, std::greater(), score);

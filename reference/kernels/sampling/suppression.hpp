@@ -13,6 +13,9 @@ inline const Rule boxes_proper{
 inline const Rule overlap_settled{
     "nms.overlap-settled", Force::unspecified,
     "Rounding cannot take an intersection over union across the threshold."};
+inline const Rule score_at_threshold{
+    "nms.score-at-threshold", Force::should_hold,
+    "A box whose score equals the threshold stays, since the text removes only lesser ones."};
 inline const Rule equal_scores_in_order{"nms.equal-scores-in-order", Force::should_hold,
                                         "Of boxes with equal scores, the first is taken first."};
 }  // namespace rules

@@ -80,7 +80,7 @@ def from_ort(value: Any) -> Array:
     return from_raw_data(data, value.element_type(), value.shape())
 
 
-def run(call: Call) -> list[Array]:
+def run(call: Call) -> list[Array | None]:
     static = call.variant == "static"
     operands = [
         array if static and i in call.const else fed(array, shape_known=static)
@@ -93,7 +93,8 @@ def run(call: Call) -> list[Array]:
         if isinstance(session, Exception):
             raise session.with_traceback(None)
         outputs = session.run_with_ort_values(None, values)
-    return [from_ort(output) for output in outputs]
+    # A kernel may leave an output unset.
+    return [from_ort(output) if output.is_tensor() else None for output in outputs]
 
 
 def _loads_opset(opset: int) -> bool:

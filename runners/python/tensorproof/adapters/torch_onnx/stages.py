@@ -14,7 +14,10 @@ _NO_LOWERING = (
 )
 
 # How TorchScript declines one form of an operator that it otherwise lowers.
-_DECLINED = re.compile(r"Unsupported: ONNX export of|ONNX (export )?does (not|NOT) support")
+_DECLINED = re.compile(
+    r"Unsupported: ONNX export of|ONNX (export )?does (not|NOT) support"
+    r"|conversion of \w+ not implemented"
+)
 
 # torch documents uint16, uint32 and uint64 (scalar types 27 to 29) as supported only in part.
 _NO_DTYPE = re.compile(
