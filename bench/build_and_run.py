@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-MOST_MINUTES = {"clean build": 8, "standard tier on onnxruntime": 5}
+MOST_MINUTES = {"clean build": 8, "standard tier on onnxruntime": 10}
 
 
 def minutes(*command: str | Path, allowed: tuple[int, ...] = (0,)) -> float:

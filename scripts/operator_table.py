@@ -30,6 +30,8 @@ GROUPS = {
     "signed": {f"int{bits}" for bits in (8, 16, 32, 64)},
     "unsigned": {f"uint{bits}" for bits in (8, 16, 32, 64)},
     "floats": {"float16", "bfloat16", "float32", "float64"},
+    "float8s": {f"float8_{name}" for name in ("e4m3fn", "e4m3fnuz", "e5m2", "e5m2fnuz")},
+    "small ints": {f"{sign}int{bits}" for sign in ("", "u") for bits in (2, 4)},
     "complex": {"complex64", "complex128"},
 }
 
@@ -67,8 +69,8 @@ def operators() -> list[dict[str, Any]]:
     return entries
 
 
-def survey(dialect: str) -> dict[str, Survey]:
-    surveys: dict[str, Survey] = defaultdict(Survey)
+def survey(dialect: str, kind: type[Survey]) -> dict[str, Survey]:
+    surveys: dict[str, Survey] = defaultdict(kind)
     with tempfile.TemporaryDirectory() as suite:
         tensorproof("generate", "--dialect", dialect, "--out", suite)
         for file in json.loads(Path(suite, "manifest.json").read_text())["files"]:
@@ -110,8 +112,8 @@ def page(surveys: dict[str, dict[str, Survey]]) -> str:
     return text
 
 
-def survey_all() -> dict[str, dict[str, Survey]]:
-    return {name: survey(name) for name in dict.fromkeys(x["dialect"] for x in operators())}
+def survey_all(kind: type[Survey] = Survey) -> dict[str, dict[str, Survey]]:
+    return {name: survey(name, kind) for name in dict.fromkeys(x["dialect"] for x in operators())}
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from support import ROOT, findings, lines, tensorproof
 SAME_KERNELS = {
     "ATEN_CPU_CAPABILITY": "avx2",
     "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
     "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
 }
 
@@ -28,7 +29,7 @@ def heavy(*values):
         ("array-api-strict", []),
         ("onnx-reference", []),
         ("onnx-shape-inference", []),
-        ("onnxruntime", []),
+        ("onnxruntime", ["--timeout", "15"]),  # it hangs on a few cases
         heavy("torch", []),
         # Paddle's graphs run bfloat16 only on some processors, and JAX compiles for each case.
         heavy("paddle", ["--variant", "eager"]),

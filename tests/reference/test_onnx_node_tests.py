@@ -93,7 +93,10 @@ def admits(element, theirs, bound, test):
         return any(admits(choice, theirs, bound, test) for choice in element["any"])
     if not isinstance(theirs, float):
         return int(element) == theirs
-    return bool(np.isclose(float(element), theirs, test.rtol, max(test.atol, bound), True))
+    ours = float(element)
+    if not math.isfinite(theirs):
+        return str(ours) == str(theirs)
+    return abs(ours - theirs) <= max(test.atol, bound) + test.rtol * abs(theirs)
 
 
 def disagreement(test, folder):
@@ -130,6 +133,16 @@ def test_node_tests_agree(op, tmp_path):
     excepted = WRONG_IN_ONNX | UNANSWERED
     assert {name: why for name, why in outcomes.items() if why and name not in excepted} == {}
     assert [name for name, why in outcomes.items() if not why and name in excepted] == []
+
+
+def test_the_default_domain_is_whole():
+    outside = (
+        "Sequence|String|Regex|TfIdf|Optional|^If$|^Loop$|^Scan$|ImageDecoder"
+        "|Random|Bernoulli|Multinomial"
+    )
+    names = {schema.name for schema in onnx.defs.get_all_schemas() if schema.domain == ""}
+    current = {name for name in names if not onnx.defs.get_schema(name).deprecated}
+    assert {name for name in current if not re.search(outside, name)} == COVERED.keys()
 
 
 @pytest.mark.parametrize("op", COVERED)

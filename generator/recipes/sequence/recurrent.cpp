@@ -121,7 +121,7 @@ Arguments layer_of(Draw& draw, const LayerSizes& n) {
     perhaps("initial_c", state, 4);
     perhaps("P", {directions, 3 * n.hidden}, 8);
   }
-  draw.set(rnn::hidden_size, Int{n.hidden});
+  if (!draw.rarely("no hidden_size")) draw.set(rnn::hidden_size, Int{n.hidden});
   draw.choose(rnn::clip, {Value(), 0.625});
   draw.choose(rnn::linear_before_reset, {Value(), Int{1}});
   draw.choose(rnn::couples_gates, {Value(), true});
@@ -191,11 +191,9 @@ void recurrent_classes(Plan& plan) {
       [op = plan.op](Rng& rng, const Setting& setting) {
         Arguments call = drawing::with_levels(*op, rng, recurrent_call, {{"B", 1}});
         call.settings[setting.first] = setting.second;
-        if (setting.second.is<Null>()) call.settings.erase(setting.first);
         return call;
       },
-      std::vector<Setting>{{rnn::hidden_size, Value()},
-                           {rnn::direction, std::string("forward")},
+      std::vector<Setting>{{rnn::direction, std::string("forward")},
                            {rnn::batch_first, false},
                            {rnn::couples_gates, false},
                            {rnn::linear_before_reset, Int{2}},
