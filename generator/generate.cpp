@@ -38,10 +38,11 @@ bool admits_zeros(const Case& vector) {
   bool sizeable = false;
   for (const Expected& output : *outputs) {
     const auto* tensor = output.value.find<Tensor>();
+    const Tolerance tolerance = output.tolerance.value_or(Tolerance{});
     for (std::size_t i = 0; tensor != nullptr && i < tensor->reals().size(); ++i) {
       const double size = std::abs(tensor->reals()[i]);
       const bool judged = !output.choices.contains(i) || !output.choices.at(i).empty();
-      const double bound = output.tolerance ? output.tolerance->abs_at(i) : 0;
+      const double bound = tolerance.abs_at(i);
       if (judged && (size > bound || std::isnan(size))) return false;
       sizeable = sizeable || size > 0;
     }

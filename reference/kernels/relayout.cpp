@@ -36,7 +36,7 @@ Expected with_dim_moved(const Expected& output, std::size_t from, std::size_t to
     if (output.tolerance) bounds[i] = output.tolerance->abs_at(place);
     if (output.choices.contains(place)) moved.choices[i] = output.choices.at(place);
   }
-  if (moved.tolerance && each_has_bound) moved.tolerance->abs = bounds;
+  if (moved.tolerance && each_has_bound) moved.tolerance->abs = std::move(bounds);
   return moved;
 }
 

@@ -154,7 +154,7 @@ void half_a_cache(Plan& plan) {
 }
 
 Draft build_linear(Draw& draw) {
-  Shape shape = draw.among<Shape>("batch", {{2}, {}, {1}, {0}, {2, 3}, {2, 1, 2}, {17}});
+  auto shape = draw.among<Shape>("batch", {{2}, {}, {1}, {0}, {2, 3}, {2, 1, 2}, {17}});
   const auto inputs = draw.among<std::int64_t>("inputs", {3, 1, 0, 7, 8, 9, 17, 33, 130});
   const auto outputs = draw.among<std::int64_t>("outputs", {2, 1, 0, 7, 8, 9, 17});
   const bool biased = draw.whether("bias");

@@ -66,7 +66,7 @@ Draft build_layer_norm(Draw& draw) {
   const auto batch = draw.among<std::int64_t>("batch", {2, 1, 5});
   const bool empty = draw.rarely("empty batch");
   if (outer > 0) shape.front() = empty ? 0 : batch;
-  Shape dims(shape.begin() + outer, shape.end());
+  const Shape dims(shape.begin() + outer, shape.end());
   draw.set(roles::normalised_dims, list_of(dims));
   const bool flat = draw.op().meaning.family == families::flat_layer_norm;
   Shape factors = flat ? Shape{static_cast<std::int64_t>(element_count(dims))} : dims;
@@ -102,11 +102,22 @@ Draft build_group_norm(Draw& draw) {
   return draw.done();
 }
 
+/// A running mean and variance. With a variance of 0, epsilon alone is the divisor.
+void add_statistics(Draw& draw, std::int64_t channels, DType dtype, bool omitted) {
+  const Tensor mean = convert(draw.data({channels}), dtype);
+  const Tensor drawn = convert(draw.data({channels}), DType::float64);
+  const Tensor variance(dtype, {channels}, [&](std::size_t i) {
+    return convert(i == 1 ? 0.0 : std::abs(drawn.reals()[i]), dtype);
+  });
+  draw.add(omitted ? Value() : Value(mean));
+  draw.add(omitted ? Value() : Value(variance));
+}
+
 Draft build_batch_norm(Draw& draw) {
   const Parameter& second = *operand_parameter(draw.op().signature, 1);
   const bool statistics_first = second.name == "running_mean";
   const std::int64_t channels = draw_channels(draw, "channels");
-  Shape shape = draw_planes(draw, channels, draw_pixels(draw));
+  const Shape shape = draw_planes(draw, channels, draw_pixels(draw));
   // Where the running statistics may be left out, only training has a gradient, so it comes first.
   const List modes = second.fallback ? List{true, Value()} : List{Value(), true};
   const bool training = draw.choose(roles::training, modes).is<bool>();
@@ -123,24 +134,15 @@ Draft build_batch_norm(Draw& draw) {
   if (training && statistics_first && !without) draw.set(roles::momentum, 1.0);
   if (element_count(shape) > 1100) return std::nullopt;
   draw.add(draw_normalised(draw, shape));
-  const Tensor mean = convert(draw.data({channels}), of_statistics);
-  const Tensor signed_variance = convert(draw.data({channels}), DType::float64);
-  const Tensor variance(of_statistics, {channels}, [&](std::size_t i) {
-    return convert(i == 1 ? 0.0 : std::abs(signed_variance.reals()[i]), of_statistics);
-  });
-  for (const bool statistics : {statistics_first, !statistics_first}) {
-    if (statistics) {
-      draw.add(without ? Value() : Value(mean));
-      draw.add(without ? Value() : Value(variance));
-    } else {
-      add_factor(draw, statistics_first ? 3 : 1, {channels}, of_factors);
-      add_factor(draw, statistics_first ? 4 : 2, {channels}, of_factors);
-    }
-  }
+  if (statistics_first) add_statistics(draw, channels, of_statistics, without);
+  const std::size_t scale = statistics_first ? 3 : 1;
+  add_factor(draw, scale, {channels}, of_factors);
+  add_factor(draw, scale + 1, {channels}, of_factors);
+  if (!statistics_first) add_statistics(draw, channels, of_statistics, false);
   Arguments call = draw.done();
   // torch's running statistics have no default, and a null is spelt only before a later operand.
   if (call.operands.size() == 1)
-    call.operands.insert(call.operands.end(), {Value(), Value(), mean});
+    call.operands.insert(call.operands.end(), {Value(), Value(), draw.data({channels})});
   return call;
 }
 

@@ -70,6 +70,12 @@ void set_pads(Draw& draw, Pads kind, const Shape& before, const Shape& after) {
   draw.set(roles::paired_pads, list_of(edges));
 }
 
+/// A pool's windows all hold a pixel, and torch pads a pool by at most half its kernel.
+std::int64_t widest_pad(const Draw& draw, Sliding sliding, std::int64_t kernel, std::int64_t span) {
+  if (sliding == Sliding::pool && draw.takes(roles::even_pads)) return kernel / 2;
+  return std::clamp<std::int64_t>(span - 1, sliding == Sliding::convolution ? 1 : 0, 3);
+}
+
 /// The pads before and after one axis, of which none is above `most` unless they are `wide`.
 std::pair<std::int64_t, std::int64_t> pads_of_axis(Rng& rng, Pads kind, std::int64_t most) {
   if (kind == Pads::omitted || kind >= Pads::valid) return {0, 0};
@@ -114,9 +120,7 @@ DrawnWindow draw_window(Draw& draw, Sliding sliding, std::int64_t dims) {
   Shape after;
   for (std::int64_t d = 0; d < dims; ++d) {
     const std::int64_t span = ((window.kernel[d] - 1) * window.dilations[d]) + 1;
-    std::int64_t most = std::min<std::int64_t>(span - 1, 3);
-    if (sliding == Sliding::convolution) most = std::max<std::int64_t>(most, 1);
-    if (sliding == Sliding::pool && draw.takes(roles::even_pads)) most = window.kernel[d] / 2;
+    const std::int64_t most = widest_pad(draw, sliding, window.kernel[d], span);
     const auto [first, last] = pads_of_axis(rng, kind, most);
     before.push_back(first);
     after.push_back(last);

@@ -42,7 +42,8 @@ Operator global_pool(std::string_view name, int first, Signature signature, Mean
   // (N, C) could be an image of no dims.
   const auto has_image = [](const Arguments& given) { return rank(given.tensor().shape()) != 2; };
   meaning.family = families::adaptive_pool;
-  return {name, floats_at({first, 22}, 22), std::move(signature), meanings::described_if(has_image, meaning)};
+  return {name, floats_at({first, 22}, 22), std::move(signature),
+          meanings::described_if(has_image, meaning)};
 }
 
 Meaning max_pool_with_indices(LastWindow in_ceil_mode) {
