@@ -9,8 +9,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def pytest_collection_modifyitems(items):
-    """The longest file starts first, so that no worker is left to finish it alone."""
-    items.sort(key=lambda item: item.path.name != "test_smoke_baselines.py")
+    """The longest files start first, so that no worker is left to finish one alone."""
+    longest = ("test_smoke_baselines.py", "test_operator_table.py", "test_repro_script.py")
+    items.sort(key=lambda item: item.path.name not in longest)
 
 
 @pytest.fixture(scope="session")

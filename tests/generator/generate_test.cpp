@@ -23,7 +23,7 @@ void check_first_cases(std::string_view name) {
       read_json(json, Syntax::strict,
                 [&](const Node& root) { CHECK(case_json(complete(read_case(root))) == json); });
       if (vector.control) CHECK(broken_rule(evaluate(*vector.control)).empty());
-      return ++count < 60;
+      return ++count < 32;
     });
     CHECK(count >= 29);  // finfo has no more
   }

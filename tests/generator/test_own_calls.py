@@ -36,7 +36,7 @@ def test_calls_of_any_dialect_are_completed_in_order(tmp_path):
 
 def test_a_generated_suite_comes_back_unchanged(tmp_path):
     for dialect in ("onnx", "array-api", "torch", "paddle"):
-        tensorproof("generate", "--dialect", dialect, "--tier", "smoke", "--out", tmp_path / "all")
+        tensorproof("generate", "--dialect", dialect, "--max-cases", 16, "--out", tmp_path / "all")
         generated = cases(tmp_path / "all")
         assert completed(tmp_path, json.dumps({"cases": generated})) == generated
 

@@ -79,7 +79,9 @@ def test_gradients_are_the_slopes_of_the_values(dialect, tmp_path):
     rng, directions, calls = np.random.default_rng(0), [], []
     for case in cases(tmp_path / "grad"):
         call = {key: case[key] for key in ("dialect", "op", "inputs", "attrs")}
-        if all(x["dtype"] == "float64" for x in operands(call) + list(floats(case["cotangents"]))):
+        tensors = operands(call) + list(floats(case["cotangents"]))
+        # A step is lost beside a large offset, or the -inf of a mask.
+        if all(x["dtype"] == "float64" and (np.abs(decode(x)) < 1e6).all() for x in tensors):
             call = moved(call, [rng.uniform(0.01, 0.02, len(x["data"])) for x in operands(call)])
             judged = [Expected(x).single for x in case["expect"]["outputs"]]
             direction = [rng.uniform(0.5, 1, mask.size) * mask for mask in judged]

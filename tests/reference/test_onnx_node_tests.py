@@ -137,7 +137,7 @@ def test_node_tests_agree(op, tmp_path):
 
 def test_the_default_domain_is_whole():
     outside = (
-        "Sequence|String|Regex|TfIdf|Optional|^If$|^Loop$|^Scan$|ImageDecoder"
+        "(?<!Reverse)Sequence|String|Regex|TfIdf|Optional|^If$|^Loop$|^Scan$|ImageDecoder"
         "|Random|Bernoulli|Multinomial"
     )
     names = {schema.name for schema in onnx.defs.get_all_schemas() if schema.domain == ""}

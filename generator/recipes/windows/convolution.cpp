@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "generator/recipes/recipes.hpp"
 #include "generator/recipes/windows/window_draw.hpp"
@@ -35,6 +36,21 @@ Draft build_convolution(Draw& draw) {
   // A few calls that cannot are kept, as cases of those rules.
   if (drawn && !can_pad_alike(draw, drawn->window) && !draw.rng().one_in(8)) return std::nullopt;
   return with_convolution_operands(draw, drawn);
+}
+
+void more_convolutions(Plan& plan) {
+  mix_windows<build_convolution>(plan);
+  if (!takes(*plan.op, roles::auto_pad)) return;
+  plan.add(
+      "pads of both kinds, and a wild weight",
+      [op = plan.op](Rng& rng, std::int64_t row) {
+        Arguments call = plainest(*op, rng, f32, build_convolution);
+        call.settings[roles::edge_pads] = list_of({1, 1, 1, 1});
+        if (row == 0) call.settings[roles::auto_pad] = std::string("SAME_UPPER");
+        if (row == 1) call.operands[1] = values::planted(rng, call.tensors()[1], {HUGE_VAL});
+        return call;
+      },
+      shapes::range(0, 1));
 }
 
 Draft build_transposed_convolution(Draw& draw) {
@@ -79,7 +95,7 @@ Draft build_columns(Draw& draw) {
 
 }  // namespace
 
-Recipe convolution() { return by_options<build_convolution, mix_windows<build_convolution>>(); }
+Recipe convolution() { return by_options<build_convolution, more_convolutions>(); }
 Recipe transposed_convolution() {
   return by_options<build_transposed_convolution, mix_windows<build_transposed_convolution>>();
 }
