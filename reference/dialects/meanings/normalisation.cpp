@@ -139,6 +139,8 @@ Meaning batch_norm(double keeping_momentum) {
         const bool spelt_out = given.operand(3) || given.operand(4);
         require(running || (training && spelt_out && !given.operand(1) && !given.operand(2)),
                 rules::call_described);
+        // torch asks for a positive epsilon in training.
+        require(!training || given.real(roles::epsilon) != 0, rules::call_described);
         // 0 times a statistic that has overflowed is NaN.
         const bool tame =
             std::ranges::all_of(x.reals(), [](double v) { return std::abs(v) < 100; });
