@@ -31,6 +31,18 @@ bool any_real(const List& values, const Test& test) {
 /// No arithmetic is done in a narrow dtype, and its subnormals are a good share of its values.
 bool may_be_flushed(DType dtype, double x) { return !is_narrow(dtype) && is_subnormal(dtype, x); }
 
+/// A Python scalar takes the dtype of an array beside it, and may be subnormal there.
+bool has_subnormal_scalar(const List& operands) {
+  List scalars = operands;
+  std::erase_if(scalars, [](const Value& operand) { return !is_scalar(operand); });
+  return std::ranges::any_of(operands, [&](const Value& operand) {
+    const DType dtype = tensor_dtype(operand).value_or(DType::boolean);
+    return is_inexact(dtype) && any_real(scalars, [&](DType /*own*/, double x) {
+             return is_subnormal(dtype, round_to(part_dtype(dtype), x));
+           });
+  });
+}
+
 std::int64_t highest_rank(const List& values) {
   std::int64_t highest = 0;
   for (const Value& value : values) {
@@ -53,7 +65,7 @@ void add_caveats(const Definition& definition, const List& given, Result& result
   const auto note = [&](bool applies, const Rule& rule) {
     if (applies) result.caveats.push_back(&rule);
   };
-  note(any_real(exact, may_be_flushed), subnormal);
+  note(any_real(exact, may_be_flushed) || has_subnormal_scalar(given), subnormal);
   note(highest_rank(all) > 8, high_rank);
   note(highest_rank(all) > definition.op->max_rank.value_or(INT64_MAX), documented_rank);
   const List computed(exact.begin() + std::ssize(given), exact.end());
