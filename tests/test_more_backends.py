@@ -20,6 +20,15 @@ def constant(data):
     return tensor(data, "int64") | {"const": True}
 
 
+def recurrent(op, gates, dtype):
+    """With no initial state."""
+    weights = tensor([0.5] * gates, dtype, [1, gates, 1])
+    return onnx(op, tensor([1], dtype, [1, 1, 1]), weights, weights, hidden_size=1)
+
+
+INT32_ONE = tensor([1], "int32", []) | {"const": True}
+QUANTIZED = [tensor([[3]], "int8"), tensor([0.5], "float16", []), tensor([0], "int8", [])]
+
 PLAIN_ONNX = [
     onnx("Add", MATRIX, tensor([0.5, 8])),
     onnx("Abs", tensor([-1.5, 2], "float16")),
@@ -58,6 +67,11 @@ EXPECTED = {
             onnx("Det", MATRIX),
             onnx("Erf", tensor([0.5], "float64")),
             onnx("Pad", MATRIX, constant([0, 1, 0, 1]), opset=19, mode="wrap"),
+            recurrent("GRU", 3, "float64"),
+            recurrent("LSTM", 4, "float64"),
+            onnx("STFT", tensor([[[1], [2]]]), INT32_ONE, None, INT32_ONE, opset=17),
+            onnx("QLinearMatMul", *QUANTIZED, *QUANTIZED, *QUANTIZED[1:], opset=21),
+            onnx("Attention", IMAGE, IMAGE, IMAGE, None, IMAGE, IMAGE, opset=23) | {"n_outputs": 4},
         ],
         "wrong-dtype": [onnx("ConstantOfShape", constant([1, 2]))],
         "crash": [onnx("MatMul", *[tensor([1, 2, 3, 4, 5, 6, 7, 8, 9], "int64", [3, 3])] * 2)],
@@ -159,3 +173,10 @@ def test_a_refusal_that_says_what_alone_is_supported_is_no_failure(tmp_path, bac
     flags = ["--suite", suite_of(tmp_path, lacked, PLAIN_ONNX[0]), "--out", tmp_path]
     tensorproof("run", "--backend", backend, *flags)
     assert "unsupported" in [row["verdict"] for row in rows(tmp_path)]
+
+
+def test_tract_is_blamed_for_a_default_state_in_a_dtype_that_it_runs(tmp_path):
+    suite = suite_of(tmp_path, recurrent("GRU", 3, "float16"), recurrent("RNN", 1, "float64"))
+    flags = ["--suite", suite, "--variant", "static", "--out", tmp_path]
+    tensorproof("run", "--backend", "tract", *flags, status=1)
+    assert [row["verdict"] for row in rows(tmp_path)] == ["rejected-valid"] * 2

@@ -12,7 +12,7 @@ from typing import Any
 
 import tract
 
-from tensorproof import Adapter, Call, Unsupported, backend_call
+from tensorproof import Adapter, Call, Rejected, Unsupported, backend_call
 from tensorproof.adapters.onnx_compilers import VARIANTS, compile_call
 from tensorproof.call import Array
 
@@ -30,11 +30,11 @@ _NO_KERNEL = re.compile(
     # dtypes
     | is\ not\ a\ number | Unknown\ DatumType | TensorProto\.DataType | eval\ in-place\ not\ defined
     | Mask\ must\ be\ floating | suitable\.len | uantizeLinear.*unify\ \w+\ with\ F32
-    | datum\ type\ error
+    | datum\ type\ error | (QLinearMatMul|STFT).*inputs\[\d\]\.datum_type\ ==\ (F32|I64)
     # inputs that are not known when it compiles
     | (not|be|a)\ const | to\ be\ determined
-    # training
-    | BatchNorm.*Wrong\ number\ of\ outputs""",
+    # optional outputs: the statistics of training, and the scores
+    | BatchNorm.*Wrong\ number\ of\ outputs | Attention.*Op\ says\ \d,\ node\ says\ 4""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -75,12 +75,23 @@ def _to_numpy(tensor: Any) -> Array:
     return array
 
 
-def run(call: Call) -> list[Array]:
+def _run(call: Call) -> list[Array]:
     runnable, arrays = compile_call(call, partial(_compile, call.op), _symbol)
     inputs = [tract.Tensor.from_numpy(array) for array in arrays.values()]
     with backend_call(_lacks_kernel):
         outputs = runnable.run(inputs)
     return [_to_numpy(output) for output in outputs]
+
+
+def run(call: Call) -> list[Array]:
+    try:
+        return _run(call)
+    except Rejected as refusal:
+        # tract says that it has no float64 gates, unless it trips over a default state first.
+        gated = call.op in ("GRU", "LSTM")
+        if gated and all(x.dtype == "float64" for x in call.inputs[:3] if x is not None):
+            raise Unsupported(f"no {call.op} of float64: {refusal}") from refusal
+        raise
 
 
 def start() -> Adapter:
