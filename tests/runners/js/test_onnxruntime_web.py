@@ -16,6 +16,7 @@ def constant(data):
 
 ROW = tensor([[[1, 2]]])
 DILATED_SAME = {"auto_pad": "SAME_UPPER", "dilations": [2]}
+VAST = tensor([], shape=[0, 2**32])
 
 # Each operator costs a fresh runtime, so there are few.
 CASES = {
@@ -25,7 +26,8 @@ CASES = {
     "float16": (node("Div", tensor([1, "-0.0"], "float16"), tensor([4], "float16")), "pass"),
     "rejection": (node("Div", tensor([1, 2]), tensor([1, 2, 3])), "pass"),
     "constant": (node("Reshape", tensor([], shape=[0]), constant([0, 3])), "pass"),
-    "vast dim": (node("Reshape", tensor([], shape=[0, 2**32]), constant([0])), "unsupported"),
+    "vast dim": (node("Reshape", VAST, constant([0])), "unsupported"),
+    "vast constant": (node("Constant", attrs={"value": VAST}), "unsupported"),
     "int4 input": (node("Cast", tensor([1, -8, 7], "int4"), attrs={"to": 6}), "pass"),
     "int4 output": (node("Cast", tensor([1]), attrs={"to": 22}), "unsupported"),
     "bfloat16 output": (node("Cast", tensor([1]), attrs={"to": 16}), "unsupported"),

@@ -30,6 +30,7 @@ const NO_KERNEL = [
   /is not currently registered or supported/, // an output of a dtype that the runtime lacks
   /Unsupported value attribute datatype/, // ConstantOfShape
   /^unsupported (data )?type: /, // an output that `ort.Tensor` cannot hold
+  /Out of bounds dimensions in TypeProto_Tensor/, // a constant with a dim past a 32-bit `size_t`
   // Options and ranks that a kernel says it leaves out.
   /Dilation not supported for AutoPadType/,
   /\(layout == 1\) are not supported/,
