@@ -28,6 +28,10 @@ def recurrent(op, gates, dtype):
 
 INT32_ONE = tensor([1], "int32", []) | {"const": True}
 QUANTIZED = [tensor([[3]], "int8"), tensor([0.5], "float16", []), tensor([0], "int8", [])]
+FLOAT8_SCALING = [tensor([0.5], shape=[]), tensor([1], "float8_e5m2", []) | {"const": True}]
+DEEP = tensor([1] * 2, shape=[1, 1, 1, 1, 2])
+DEEP_OFFSETS = tensor([0] * 6, shape=[1, 6, 1, 1, 1])
+DEEP_MASK = tensor([1] * 2, shape=[1, 2, 1, 1, 1])
 
 PLAIN_ONNX = [
     onnx("Add", MATRIX, tensor([0.5, 8])),
@@ -54,6 +58,9 @@ EXPECTED = {
             onnx("Abs", tensor([0.1], "float64")),
             onnx("Cast", tensor([2**24 + 1], "int32"), to=11),
             onnx("Identity", tensor([2**40], "int64")),
+            onnx("Shape", tensor([], shape=[0, 2**32 + 2])),
+            onnx("QuantizeLinear", MATRIX, *FLOAT8_SCALING, opset=21),
+            onnx("DeformConv", DEEP, DEEP, DEEP_OFFSETS, None, DEEP_MASK, opset=19),
             onnx("Mul", tensor([2**20], "int64"), tensor([2**20], "int64")),
             onnx("Resize", tensor([True, False], "bool"), None, None, constant([4])),
             onnx("Col2Im", tensor([[[1, 2]]]), constant([1, 1, 2]), constant([1, 1, 1]), opset=18),

@@ -61,7 +61,10 @@ _NO_KERNEL = re.compile(
     r"|dynamic rank|No suitable implementations"
     # These have only two spatial dims, or lack a dtype.
     r"|DeformConv.*(must be of rank|out-of-range dimension)|Col2Im.*(size|shape) \[2\]"
-    r"|AffineGrid.*same element type|Resize.*Input element type must be",
+    r"|DeformConv.*Mask input shape: \[(\d+,){4}"
+    r"|AffineGrid.*same element type|Resize.*Input element type must be"
+    # It has no zero point but 0 for float8 and float4.
+    r"|equal zero for low precision floating point",
     re.IGNORECASE | re.DOTALL,
 )
 
@@ -78,6 +81,8 @@ def _is_past_int32(value: Any) -> bool:
 def _require_32_bits(call: Call, output_types: list[str]) -> None:
     # Exporters end a slice at the largest int64, which OpenVINO is meant to take.
     values = call.inputs[:1] if call.op == "Slice" else flatten([call.inputs, *call.attrs.values()])
+    if call.op == "Shape":
+        values = [np.array(x.shape, np.int64) for x in call.inputs if x is not None]
     computes = _ARITHMETIC.fullmatch(call.op) or "reduction" in call.attrs
     if any(map(_is_past_int32, values)) or (computes and "i64" in output_types):
         raise Unsupported("OpenVINO computes int64 as int32")
