@@ -38,6 +38,8 @@ def test_form_that_torchscript_declines_is_unsupported(adapter):
     assert "unsupported" in ask("bitwise_not", counting(2, dtype="int32"))
     assert "unsupported" in ask("nn.functional.pixel_shuffle", counting(4, 1, 1), 2)
     assert "unsupported" in ask("log1p", counting(2, dtype="uint16"))
+    doubles = [counting(1, 2, 2, dtype="float64")] * 4  # the last is the mask
+    assert "attn_mask" in ask("nn.functional.scaled_dot_product_attention", *doubles)["unsupported"]
     pool = "nn.functional.adaptive_max_pool1d", counting(1, 2, 3), 1, True
     assert "unsupported" in adapter.ask(*pool, variant="torchscript-dynamic")
 

@@ -18,6 +18,7 @@ _DECLINED = re.compile(
     r"Unsupported: ONNX export of|ONNX (export )?does (not|NOT) support"
     r"|conversion of \w+ not implemented"
     r"|conversion for that particular output is not supported"
+    r"|Unsupported type for attn_mask"
 )
 
 # torch documents uint16, uint32 and uint64 (scalar types 27 to 29) as supported only in part.
