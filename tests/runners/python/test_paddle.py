@@ -106,6 +106,12 @@ def test_a_kernel_found_missing_only_by_the_executor_is_no_rejection(paddle, op,
     assert set(reply) in ({"unsupported"}, {"outputs"})
 
 
+def test_a_layer_norm_that_onednn_says_it_lacks_is_unsupported(paddle):
+    x = counting(1, 2, 2, dtype="bfloat16")
+    assert "unsupported" in paddle.ask("nn.functional.layer_norm", x, [2, 2], variant="static")
+    assert "rejected" in paddle.ask("nn.functional.layer_norm", x, [3, 2], variant="static")
+
+
 @running
 @pytest.mark.parametrize("dtype", ["uint16", "uint64", "int4"])
 def test_a_dtype_that_paddle_lacks_is_unsupported(paddle, variant, dtype):
@@ -200,6 +206,15 @@ def test_an_expression_passes_through_the_symbolic_pass(paddle, dim):
 def test_an_expression_that_the_pass_cannot_be_given_is_unsupported(paddle):
     x = symbolic({"mod": ["N", 2]})
     assert "unsupported" in paddle.ask("unsqueeze", x, 0, variant="symbolic", mode="shape")
+
+
+def test_a_rank_that_hangs_on_a_symbol_is_unsupported_where_the_pass_says_so(paddle):
+    def gathered(*dims):
+        index = symbolic(*dims, dtype="int64")
+        return paddle.ask("gather_nd", symbolic(4, 3), index, variant="symbolic", mode="shape")
+
+    assert "unsupported" in gathered(2, "N")
+    assert shapes(gathered("N", 1)) == [["N", 3]]
 
 
 @inferring

@@ -30,6 +30,14 @@ _NO_KERNEL = re.compile(
     r"|kernel output args \(0\) defs should equal op outputs"
 )
 
+# Limits that Paddle states as it refuses a call.
+_STATED_LIMIT = re.compile(
+    # A graph runs bfloat16 on oneDNN's kernel, which normalises one dim.
+    r"MKL-DNN Layer Norm supports only last logical axis"
+    # That dim decides the result's rank, so the symbolic pass needs it known. The text is a slip.
+    r"|in GatherNdOpInferSymbolicShape: index\[-1\] should be unknown"
+)
+
 # The executor puts the Python stack that built the operator, here the adapter's, before the error.
 _PYTHON_STACK = re.compile(r'In user code:\s+(?:File ".*\n.*\n\s*)+')
 
@@ -72,9 +80,9 @@ def invoke(call: Call, tensor_for: Callable[[Any], Any]) -> Any:
 
 @contextmanager
 def paddle_call(call: Call) -> Iterator[None]:
-    """`backend_call`, knowing the ways in which Paddle says that it has no kernel."""
+    """`backend_call`, knowing the ways in which Paddle says that it does not support a call."""
     try:
-        with backend_call(lambda error: _NO_KERNEL.search(str(error))):
+        with backend_call(_says_unsupported):
             yield
             if paddle.get_device() != "cpu":
                 # A kernel's error may come after its call returns.
@@ -83,6 +91,10 @@ def paddle_call(call: Call) -> Iterator[None]:
         if _lacks_onednn_bfloat16(call, rejection):
             raise Unsupported("oneDNN has no bfloat16 kernels for this processor") from rejection
         raise Rejected(_PYTHON_STACK.sub("", str(rejection))) from rejection
+
+
+def _says_unsupported(error: Exception) -> bool:
+    return any(pattern.search(str(error)) for pattern in (_NO_KERNEL, _STATED_LIMIT))
 
 
 def _lacks_onednn_bfloat16(call: Call, rejection: Rejected) -> bool:
