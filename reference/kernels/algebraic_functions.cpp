@@ -40,8 +40,11 @@ UnaryKernel rounding(std::string_view name, double (*round)(double), bool (*jump
           .on_integers = unchanged,
           .on_reals =
               [=](double x, DType dtype) {
-                return to_minus_zero(x) ? with_zero_sign(-0.0, true)
-                                        : operation(x, round(x), dtype);
+                if (to_minus_zero(x)) return with_zero_sign(-0.0, true);
+                Image image = operation(x, round(x), dtype);
+                // The specifications give a zero's sign only where the operand is one.
+                if (x > 0 && round(x) == 0) image.choices = {0.0, -0.0};
+                return image;
               },
           .on_complexes =
               [=](Complex z, DType /*dtype*/) {

@@ -61,7 +61,9 @@ Image approximation(const Function& function, double x, DType dtype) {
       .loose = Leeway{loose_budget(dtype)},
       .caveat = std::isinf(x) ? &rules::ieee_special_value : caveat_of(function, x, y, dtype)};
   if (function.near_zero != NearZero::relative) {
-    image.loose = Leeway{loose_budget(dtype), 2 * format(dtype).epsilon()};
+    // The ulp of what cancels: a term below 4, or an argument that is reduced to below 2 pi.
+    const double epsilons = function.near_zero == NearZero::periodic ? 4 : 2;
+    image.loose = Leeway{loose_budget(dtype), epsilons * format(dtype).epsilon()};
   }
   if (function.near_zero == NearZero::relative && std::abs(y) < format(dtype).smallest_normal()) {
     // Vector code often clamps its argument, and so stops short of 0.

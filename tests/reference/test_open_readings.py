@@ -27,6 +27,22 @@ def test_a_pool_may_split_a_negative_padding(tmp_path, op):
     assert not passes(y, [3, 6])
 
 
+def test_a_positive_number_may_round_to_either_zero_and_a_zero_may_not(tmp_path):
+    [y] = outputs(tmp_path, "Round", tensor([0.25, 0, 1.5]))
+    assert passes(y, [-0.0, 0, 2])
+    assert not passes(y, [0, -0.0, 2])
+
+
+def test_a_cosine_through_a_shifted_sine_is_only_imprecise(tmp_path):
+    x = np.float32(1.5 * np.pi)
+    [y] = outputs(tmp_path, "Cos", tensor([float(x)]))
+    shifted = np.sin(np.nextafter(x + np.float32(np.pi / 2), np.float32(0)))
+    loosely = y | {"tolerance": y["loose"]}
+    assert not passes(y, [shifted])
+    assert passes(loosely, [shifted])
+    assert not passes(loosely, [1e-6])
+
+
 def test_only_a_mask_makes_zeros_of_a_row_of_attention(tmp_path):
     queries = tensor([[[["-Infinity"], [1]]]])
     keys, values = tensor([[[[1], [2]]]]), tensor([[[[3], [3]]]])
@@ -115,7 +131,37 @@ def test_torch_may_round_the_product_in_a_remainder(tmp_path, op):
     assert (exact != by_formula).all()
     assert passes(y, exact)
     assert passes(y, [by_formula[0], exact[1]])
-    assert not passes(y, by_formula)
+    assert passes(y, by_formula)
+    assert not passes(y, [exact[0], 1.5])
+
+
+def test_an_integer_beside_float16_may_stay_in_float32(tmp_path):
+    given = call("mul", tensor([-29882], "int32"), tensor([-1.749], "float16"), dialect="torch")
+    [case] = cases(suite_of(tmp_path, given))
+    [y] = case["expect"]["outputs"]
+    assert [passes(y, [x]) for x in (52224, 52256, 52288, 52320)] == [False, True, True, False]
+
+
+def test_an_infinite_scale_of_a_quantized_product_is_not_judged(tmp_path):
+    def quantized(scale):
+        return [tensor([[1]], "uint8"), tensor(scale), tensor(0, "uint8")]
+
+    inputs = [*quantized("Infinity"), *quantized(1), *quantized(1)[1:]]
+    [case] = cases(suite_of(tmp_path, call("QLinearMatMul", *inputs, dialect="onnx")))
+    assert case["level"] == "unspecified"
+
+
+def test_paddles_wildcard_dim_and_32_bit_factor_are_not_held_against_it(tmp_path):
+    nothing = tensor([], shape=[1, 0, 0, 0])
+    wildcard, vast = cases(
+        suite_of(
+            tmp_path,
+            call("nn.functional.layer_norm", tensor([[1, 2]]), [-1], dialect="paddle"),
+            call("nn.functional.pixel_shuffle", nothing, 2**32 + 2, dialect="paddle"),
+        )
+    )
+    assert wildcard["level"] == "unspecified"
+    assert vast["may_refuse"]
 
 
 def test_an_untouched_factor_may_be_divided_out_of_a_scatters_gradient(tmp_path):

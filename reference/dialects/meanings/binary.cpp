@@ -24,11 +24,10 @@ const Rule exact_float_exponent{
     "pow.float-exponent-exact", Force::should_hold,
     "An integer raised to a whole floating exponent is the exact power."};
 
-/// A scalar beside a narrow float, or a tensor of rank 0 there, may stay in float32 until the
-/// result is rounded.
+/// An operand of another dtype beside a half float may stay in float32 until the result is rounded.
 std::vector<Tensor> operand_conversions(const Tensor& x, DType dtype) {
   std::vector<Tensor> ways = conversions(x, dtype);
-  if (dtypes::half_floats.contains(dtype) && x.dtype() != dtype && x.shape().empty()) {
+  if (dtypes::half_floats.contains(dtype) && x.dtype() != dtype) {
     ways.push_back(convert(x, DType::float32));
   }
   return ways;

@@ -164,6 +164,11 @@ bool attends_alike(const Arguments& given) {
           queries.rbegin()[2] == keys.rbegin()[2]);
 }
 
+/// In a graph, Paddle's check of shapes takes -1 for any size.
+bool has_no_wildcard(const Arguments& given) {
+  return std::ranges::count(given.integers(roles::normalised_dims), -1) == 0;
+}
+
 bool past_layer_norm_limits(const Arguments& given) {
   return given.real(roles::epsilon) > 1e-3 ||
          given.integers(roles::normalised_dims).size() == given.tensor().shape().size();
@@ -202,8 +207,9 @@ std::vector<Operator> layers() {
        always(dtypes::floats),
        {x, argument("normalized_shape", roles::normalised_dims, Form::integer_or_integers), weight,
         bias, epsilon},
-       meanings::with_caveat(layer_norm_limits, past_layer_norm_limits,
-                             meanings::layer_norm(Factors::flat))},
+       meanings::with_caveat(
+           layer_norm_limits, past_layer_norm_limits,
+           meanings::described_if(has_no_wildcard, meanings::layer_norm(Factors::flat)))},
       {"nn.functional.linear",
        always(dtypes::floats - dtypes::bfloat16),
        {x, input("weight"), bias},

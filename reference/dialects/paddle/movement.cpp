@@ -11,6 +11,9 @@
 namespace tensorproof::paddle {
 namespace {
 
+const Rule factor_fits_int32{"paddle.factor-fits-int32", Force::may_refuse,
+                             "Paddle's source takes a factor only if it fits int32."};
+
 using dtypes::bfloat16, dtypes::bools, dtypes::full_floats;
 using meanings::checked, meanings::moving, meanings::open_at_rank_0;
 using parameters::argument, parameters::input, parameters::operand_list, parameters::option;
@@ -152,10 +155,14 @@ Operator shuffle(std::string_view name, std::string_view factor, std::string_vie
                               given.integer(roles::block_size), kernels::BlockOrder::channel_major);
     return kernels::move_axes(moved, {1}, {channels});
   };
+  const auto is_vast = [](const Arguments& given) {
+    return given.integer(roles::block_size) > INT32_MAX;
+  };
   return entry(name, full_floats,
                {input("x"), argument(factor, roles::block_size, Form::integer),
                 option("data_format", roles::layout, Form::word, std::string("NCHW"))},
-               moving(families::blocks, kernel, in_layout));
+               meanings::with_caveat(factor_fits_int32, is_vast,
+                                     moving(families::blocks, kernel, in_layout)));
 }
 
 }  // namespace

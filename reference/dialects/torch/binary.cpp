@@ -101,12 +101,12 @@ Operator with_number(std::string_view name, DTypes taken, const BinaryKernel& ke
 }
 
 /// `leftover` "may also be defined" as a - a.div(b, rounding_mode) * b, which rounds the product.
-/// That passes where the quotient is sharp, and the result has the promised sign and size.
+/// That passes where the result has the promised sign and size.
 BinaryKernel or_by_quotient(BinaryKernel leftover, const BinaryKernel& quotient) {
   leftover.on_reals = [exact = leftover.on_reals, quotient](double a, double b, DType dtype) {
     Admitted result = exact(a, b, dtype);
     Admitted whole = quotient.on_reals(a, b, dtype);
-    if (!std::isfinite(a) || !std::isfinite(b) || b == 0 || whole.ulp > 0) return result;
+    if (!std::isfinite(a) || !std::isfinite(b) || b == 0) return result;
     const double value = std::get<double>(result.value);
     whole.others.push_back(whole.value);
     for (const Element& times : whole.others) {

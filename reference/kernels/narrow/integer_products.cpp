@@ -126,6 +126,10 @@ Result requantize(const QuantizedSums& sums, const Rescaling& by) {
   const double y_scale = real_at(by.y_scale, 0);
   const double zero_point = real_at(by.y_zero_point, 0);
   require(std::isfinite(y_scale) && y_scale != 0, rules::scale_divides);
+  const auto finite = [](double scale) { return std::isfinite(scale); };
+  require(std::ranges::all_of(by.a_scale.reals(), finite) &&
+              std::ranges::all_of(by.b_scale.reals(), finite),
+          rules::scale_finite);
   return {{one_of(dtype, shape, true, [&](std::size_t i) -> Candidates {
     const Scales scales{a_scale.reals()[i], b_scale.reals()[i], y_scale, by.y_scale.dtype()};
     const double total = sums.total.reals()[i];

@@ -11,6 +11,8 @@ namespace tensorproof {
 namespace rules {
 inline const Rule scale_divides{"quantize.scale-divides", Force::unspecified,
                                 "A scale that is divided by is finite and not zero."};
+inline const Rule scale_finite{"quantize.scale-finite", Force::unspecified,
+                               "The scales of a quantized product are finite."};
 inline const Rule granularity_described{
     "quantize.granularity-described", Force::unspecified,
     "Scales and zero points come in one of the arrangements that the operator describes."};
