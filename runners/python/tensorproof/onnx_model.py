@@ -6,7 +6,7 @@ Field numbers are those of onnx.proto. Nothing is checked, so invalid calls reac
 import math
 import struct
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -72,22 +72,18 @@ def one_node_model(call: Call, operands: Sequence[Operand]) -> bytes:
     """The serialized `ModelProto`. Its outputs have no type, which would give the answer away."""
     if call.opset is None:
         raise ValueError("an ONNX call needs an opset")
-    inputs = ["" if x is None else _input_name(i) for i, x in enumerate(operands)]
-    outputs = [f"y{i}" for i in range(call.n_outputs)]
-    node = [_field(1, name) for name in inputs] + [_field(2, name) for name in outputs]
-    node += [_field(4, call.op), *(_field(5, _attribute(*item)) for item in call.attrs.items())]
-
-    graph = [_field(1, b"".join(node)), _field(2, call.op)]
-    for name, operand in zip(inputs, operands, strict=True):
+    wiring, ends = _wiring(call.op, tuple([x is not None for x in operands]), call.n_outputs)
+    attributes = [_field(5, _attribute(*item)) for item in call.attrs.items()]
+    graph = [_field(1, wiring + b"".join(attributes)), _field(2, call.op)]
+    for i, operand in enumerate(operands):
         if isinstance(operand, TensorType):
-            graph.append(_field(11, _field(1, name) + _field(2, _tensor_type(operand))))
+            # ONNX has no expressions of symbols; an unknown dim says less, and nothing false.
+            dims = operand.shape and tuple([None if type(n) is dict else n for n in operand.shape])
+            graph.append(_graph_input(i, operand.dtype, dims))
         elif operand is not None:
-            graph.append(_field(5, _tensor(operand) + _field(8, name)))
-    graph += [_field(12, _field(1, name)) for name in outputs]
-
-    ir_version = max(ir for first, ir in _IR_VERSIONS.items() if first <= call.opset)
-    opset_import = _field(1, "") + _field(2, max(call.opset, _OLDEST_OPSET))
-    return _field(1, ir_version) + _field(7, b"".join(graph)) + _field(8, opset_import)
+            graph.append(_field(5, _tensor(operand) + _field(8, _input_name(i))))
+    ir_version, opset_import = _versions(call.opset)
+    return ir_version + _field(7, b"".join(graph) + ends) + opset_import
 
 
 def fed(array: Array | None, *, shape_known: bool) -> TensorType | None:
@@ -158,6 +154,21 @@ def _input_name(position: int) -> str:
     return f"x{position}"
 
 
+@lru_cache(maxsize=256)
+def _wiring(op: str, given: tuple[bool, ...], n_outputs: int) -> tuple[bytes, bytes]:
+    """The node but for its attributes, and the graph's outputs."""
+    inputs = [_field(1, _input_name(i) if present else "") for i, present in enumerate(given)]
+    outputs = [f"y{i}" for i in range(n_outputs)]
+    node = b"".join([*inputs, *(_field(2, name) for name in outputs), _field(4, op)])
+    return node, b"".join([_field(12, _field(1, name)) for name in outputs])
+
+
+@cache
+def _versions(opset: int) -> tuple[bytes, bytes]:
+    ir_version = max(ir for first, ir in _IR_VERSIONS.items() if first <= opset)
+    return _field(1, ir_version), _field(8, _field(1, "") + _field(2, max(opset, _OLDEST_OPSET)))
+
+
 def _attribute(name: str, value: Any) -> bytes:
     is_list = isinstance(value, tuple)
     items = value if is_list else (value,)
@@ -172,18 +183,16 @@ def _tensor(array: Array) -> bytes:
     return dims + _field(2, element_type(array.dtype)) + _field(9, raw_data(array))
 
 
-def _tensor_type(tensor: TensorType) -> bytes:
-    encoded = _field(1, element_type(tensor.dtype))
-    if tensor.shape is not None:
-        encoded += _field(2, b"".join([_field(1, _dimension(dim)) for dim in tensor.shape]))
-    return _field(1, encoded)
+@lru_cache(maxsize=4096)
+def _graph_input(position: int, dtype: DType, dims: tuple[int | str | None, ...] | None) -> bytes:
+    tensor_type = _field(1, element_type(dtype))
+    if dims is not None:
+        tensor_type += _field(2, b"".join([_field(1, _dimension(dim)) for dim in dims]))
+    return _field(11, _field(1, _input_name(position)) + _field(2, _field(1, tensor_type)))
 
 
-def _dimension(dim: Any) -> bytes:
-    if isinstance(dim, int):
-        return _field(1, dim)
-    # ONNX has no expressions of symbols; an unknown dim says less, and nothing false.
-    return _field(2, dim) if isinstance(dim, str) else b""
+def _dimension(dim: int | str | None) -> bytes:
+    return b"" if dim is None else _field(1 if isinstance(dim, int) else 2, dim)
 
 
 def _field(number: int, value: int | float | str | bytes) -> bytes:
@@ -196,6 +205,7 @@ def _field(number: int, value: int | float | str | bytes) -> bytes:
     return _varint(number << 3 | 2) + _varint(len(payload)) + payload
 
 
+@lru_cache(maxsize=4096)
 def _varint(number: int) -> bytes:
     if number < 0x80:
         return bytes((number,))

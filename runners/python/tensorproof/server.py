@@ -1,5 +1,6 @@
 """The adapter's side of the protocol."""
 
+import gc
 import inspect
 import json
 import traceback
@@ -43,6 +44,7 @@ def serve_lazily(load: Callable[[], Start]) -> None:
     except Exception as error:
         channel.write_line(_to_json({"broken": plain_text(describe(error))}))
         raise SystemExit(1) from error
+    gc.freeze()  # or each collection would walk the backend's modules, and copy them in a fork
     channel.write_line(greeting)
     requests = (
         requests_in_forks(channel)

@@ -10,7 +10,7 @@ import ctypes
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnxruntime as ort
@@ -39,11 +39,12 @@ lacks_kernel = runtime_lacks_kernel
 _wrap_as = getattr(ort.OrtValue, "ortvalue_from_numpy_with_onnx_type", None)
 
 
-def _session_or_refusal(provider: Provider, model: bytes, *, optimised: bool) -> Any:
-    try:
-        return provider.new_session(model, optimised=optimised)
-    except Exception as refusal:
-        return refusal
+_NUMPY_TYPES = frozenset(
+    [f"tensor({name})" for name in ("bool", "float16", "float", "double")]
+    + [f"tensor({sign}int{bits})" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+)
+
+Runner: TypeAlias = Callable[[dict[str, Any]], list[Array | None]]
 
 
 def to_ort(arrays: dict[str, Array]) -> dict[str, Any]:
@@ -58,21 +59,50 @@ def from_ort(value: Any) -> Array:
     return from_raw_data(ctypes.string_at(value.data_ptr(), raw_size(code, shape)), code, shape)
 
 
-def run(load: Callable[..., Any], call: Call) -> list[Array | None]:
+def load(provider: Provider, static: bool, model: bytes) -> Runner | Exception:
+    """What runs the model on its feeds, or else the runtime's refusal to load it."""
+    try:
+        session = provider.new_session(model, optimised=static)
+    except Exception as refusal:
+        return refusal.with_traceback(None)
+    if all(output.type in _NUMPY_TYPES for output in session.get_outputs()):
+        return partial(session.run, None)  # takes a third of the time
+    # A kernel may leave an output unset.
+    return lambda values: [
+        from_ort(output) if output.is_tensor() else None
+        for output in session.run_with_ort_values(None, values)
+    ]
+
+
+def loaders(provider: Provider) -> dict[str, Callable[[bytes], Runner | Exception]]:
+    """By variant. Loading costs ten times as much as running, whether or not it succeeds.
+
+    Static models seldom repeat, and a session is slower to free once it has left the processor's
+    cache. On a device, each session holds memory and handles of its own.
+    """
+    return {
+        "static": lru_cache(2)(partial(load, provider, True)),
+        "dynamic": lru_cache(256 if provider.is_cpu else 2)(partial(load, provider, False)),
+    }
+
+
+def model_and_feeds(call: Call) -> tuple[bytes, dict[str, Array]]:
     static = call.variant == "static"
     operands = [
         array if static and i in call.const else fed(array, shape_known=static)
         for i, array in enumerate(call.inputs)
     ]
-    model = one_node_model(call, operands)
-    values = to_ort(feeds(call, operands))
+    return one_node_model(call, operands), feeds(call, operands)
+
+
+def run(by_variant: dict[str, Callable[[bytes], Any]], call: Call) -> list[Array | None]:
+    model, arrays = model_and_feeds(call)
+    values = to_ort(arrays)
     with backend_call(lambda error: lacks_kernel(error) or body_lacks_dtype(error, call.op)):
-        session = load(model, optimised=static)
-        if isinstance(session, Exception):
-            raise session.with_traceback(None)
-        outputs = session.run_with_ort_values(None, values)
-    # A kernel may leave an output unset.
-    return [from_ort(output) if output.is_tensor() else None for output in outputs]
+        runner: Runner | Exception = by_variant[call.variant](model)
+        if isinstance(runner, Exception):
+            raise runner.with_traceback(None)
+        return runner(values)
 
 
 def _loads_opset(opset: int) -> bool:
@@ -105,14 +135,11 @@ def _is_healthy(provider: Provider) -> bool:
 def start(provider: str = "cpu", tf32: str = "off") -> Adapter:
     chosen = open_provider(provider, tf32)
     ort.set_default_logger_severity(FATAL_ONLY)
-    # Loading costs ten times as much as running, whether or not it succeeds. On a device, each
-    # session holds memory and handles of its own.
-    load = lru_cache(maxsize=256 if chosen.is_cpu else 4)(partial(_session_or_refusal, chosen))
     return Adapter(
         "onnxruntime",
         chosen.in_version(ort.__version__),
         "onnx",
-        partial(run, load),
+        partial(run, loaders(chosen)),
         variants=("static", "dynamic"),
         opset=max(takewhile(_loads_opset, range(7, 100))),
         dtypes=[name for name, code in ELEMENT_TYPES.items() if _has_element_type(code)],

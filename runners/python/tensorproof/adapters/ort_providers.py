@@ -1,6 +1,7 @@
 """ONNX Runtime's sessions on one execution provider, with every way back to the CPU closed."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,18 @@ from tensorproof.onnx_model import one_node_model
 FATAL_ONLY = 4  # errors arrive as exceptions, and need not be logged as well
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+
+
+@cache
+def _session_options(optimised: bool, without_cpu: bool) -> Any:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = FATAL_ONLY
+    if not optimised:
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if without_cpu:
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    return options
 
 
 @dataclass(frozen=True)
@@ -29,16 +42,12 @@ class Provider:
 
     def new_session(self, model: bytes, *, optimised: bool = True, alone: bool = True) -> Any:
         """A session with one thread. Unless `alone`, the CPU takes what the provider does not."""
-        options = ort.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = FATAL_ONLY
-        if not optimised:
-            options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+        strict = alone and not self.is_cpu
         settings: dict[str, Any] = {"enable_fallback": False}
-        if alone and not self.is_cpu:
-            options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+        if strict:
             # Folding runs a node whose inputs are constants on the CPU, whatever the provider.
             settings["disabled_optimizers"] = {"ConstantFolding"}
+        options = _session_options(optimised, strict)
         own = {"use_tf32": str(int(self.tf32))} if self.name == _CUDA else {}
         return ort.InferenceSession(model, options, [self.name], [own], **settings)
 
