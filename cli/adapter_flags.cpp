@@ -27,10 +27,11 @@ Flag python_flag() {
   return {"python", "PATH", "the interpreter that has the backend (default: tensorproof's own)"};
 }
 
-Flags timeout_flags(Patience patience) {
-  return {{"timeout", "SECONDS", text("for one case (default ", patience.call, ")")},
-          {"start-timeout", "SECONDS",
-           text("for the adapter to start (default ", patience.start, ")")}};
+Flags limit_flags(Patience patience) {
+  return {
+      {"timeout", "SECONDS", text("for one case (default ", patience.call, ")")},
+      {"start-timeout", "SECONDS", text("for the adapter to start (default ", patience.start, ")")},
+      {"memory-limit", "MIB", "for one adapter; a case that passes it is a crash (default none)"}};
 }
 
 Flags adapter_flags(Patience patience) {
@@ -38,7 +39,7 @@ Flags adapter_flags(Patience patience) {
                {"adapter", "COMMAND", "any program that speaks the protocol, run through sh -c"},
                python_flag(),
                {"option", "KEY=VALUE", "passed to the adapter; may be repeated"}} +
-         timeout_flags(patience);
+         limit_flags(patience);
 }
 
 Flag variant_flag() { return {"variant", "NAME,...", "only these variants"}; }
@@ -58,6 +59,7 @@ AdapterChoice read_adapter(const CommandLine& line, Patience patience) {
   choice.settings.options = choice.launch.options;
   choice.settings.timeout = Seconds(line.seconds("timeout", patience.call));
   choice.settings.start_timeout = Seconds(line.seconds("start-timeout", patience.start));
+  choice.settings.most_mib = line.whole("memory-limit", 1, INT32_MAX);
   return choice;
 }
 

@@ -18,7 +18,7 @@ struct Patience {
 };
 
 Flag python_flag();
-Flags timeout_flags(Patience patience);
+Flags limit_flags(Patience patience);
 Flags adapter_flags(Patience patience = {});
 Flag variant_flag();
 

@@ -10,12 +10,13 @@ namespace tensorproof {
 namespace {
 
 std::string omission_table(const Export& job) {
-  std::string table;
+  std::ostringstream table;
   for (const auto& [omission, count] : job.left_out()) {
-    table += text("\n", std::setw(9), with_commas(count), "  ", std::left, std::setw(15), omission,
-                  explanation(omission));
+    table << '\n'
+          << std::right << std::setw(9) << with_commas(count) << "  " << std::left << std::setw(15)
+          << omission << explanation(omission);
   }
-  return table;
+  return table.str();
 }
 
 /// A shard may come out empty, as long as another does not.

@@ -15,7 +15,6 @@ Manifest generate_dialect(const CommandLine& line, const Selection& selection, c
   const Dialect& dialect = find_dialect(line.required("dialect"));
   const std::vector<std::string> ops = selected_operators(dialect, selection);
   const std::size_t jobs = read_jobs(line, std::max(1U, std::thread::hardware_concurrency()));
-  require_cases(dialect, selection);
 
   // Each operator has files of its own, so the bytes do not depend on which thread writes them.
   const SuiteWriter suite(out);
@@ -33,6 +32,7 @@ Manifest generate_dialect(const CommandLine& line, const Selection& selection, c
   for (auto& worker : workers) worker.get();
   Manifest files;
   for (const Manifest& part : parts) files.insert(files.end(), part.begin(), part.end());
+  if (files.empty()) require_cases(dialect, selection);
   suite.finish(files, [&](JsonWriter& json) {
     json.field("dialect", dialect.name).field("selection", selection_text(selection, true));
     json.field_if("shard", line.one("shard"));
@@ -45,22 +45,15 @@ Manifest generate_from(const CommandLine& line, const Selection& selection, cons
   read_jobs(line, 1);
   const Path from = line.required("from");
   const std::string content = read_file(from);
-  const auto cases = [&](const Selection& wanted, const CaseSink& sink) {
-    Selector selector(wanted);
+  Selector selector(selection);
+  const auto cases = [&](const CaseSink& sink) {
     read_typed_calls(from, content, [&](const Case& written) {
       if (Case vector = complete(written); selector.admits(vector)) sink(std::move(vector));
     });
   };
-  // A fault anywhere in the file is found before anything is written.
-  Selection unsharded = selection;
-  unsharded.shard = {};
-  bool any = false;
-  cases(unsharded, [&](const Case& /*vector*/) { return any = true; });
-  if (!any) within([&] { refuse_empty(selection, false); }, from.string());
-
   const SuiteWriter suite(out);
-  Manifest files =
-      suite.write("cases", [&](const CaseSink& sink) { cases(selection, sink); }, true);
+  Manifest files = suite.write("cases", cases, true);
+  if (!selector.has_any()) within([&] { refuse_empty(selection, false); }, from.string());
   suite.finish(files);
   return files;
 }

@@ -41,7 +41,7 @@ Table operators(const std::optional<std::string>& only) {
 
 /// What `--json` adds to an operator's row.
 void write_details(JsonWriter& json, const Dialect& dialect, const std::string& name) {
-  const std::vector<const Operator*> entries = find_entries(dialect, name);
+  const std::vector<const Operator*>& entries = find_entries(dialect, name);
   json.field("kernel", entries.back()->meaning.kernel)
       .field("family", entries.back()->meaning.family.name);
   json.field("specification", dialect.specification(name));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 #include <iomanip>
 #include <iostream>
 
@@ -55,12 +56,16 @@ int complain(const std::exception& error, int status) {
 
 int main(int argc, char** argv) {
   using tensorproof::complain, tensorproof::Exit;
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past `ulimit -f` is to be an error, as on a full disk
   try {
     return static_cast<int>(tensorproof::dispatch({argv + 1, argv + argc}));
   } catch (const tensorproof::Interrupted& error) {
     return complain(error, 128 + tensorproof::interrupting_signal());
   } catch (const tensorproof::Untestable& error) {
     return complain(error, static_cast<int>(Exit::untestable));
+  } catch (const std::bad_alloc&) {
+    return complain(std::runtime_error("out of memory; use smaller tensors, or fewer --jobs"),
+                    static_cast<int>(Exit::bad_usage));
   } catch (const std::exception& error) {
     return complain(error, static_cast<int>(Exit::bad_usage));
   }

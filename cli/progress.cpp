@@ -15,6 +15,9 @@ namespace {
 constexpr std::size_t bar_width = 20;
 constexpr double slow_cases_per_second = 500;
 
+/// Counting means generating everything again, which a log waits with until a run proves long.
+constexpr std::chrono::milliseconds first_line_after{30'000};
+
 std::string duration_text(double seconds) {
   if (seconds < 90) return text(static_cast<int>(seconds) + 1, " s");
   if (seconds < 90 * 60) return text(std::lround(seconds / 60), " min");
@@ -45,7 +48,7 @@ void Progress::watch(const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any sleep;
-  auto pause = std::chrono::milliseconds(terminal ? 0 : 5000);
+  auto pause = terminal ? std::chrono::milliseconds(0) : first_line_after;
   while (!sleep.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) {
     const auto rate = [&] {
       return static_cast<double>(done_) /

@@ -11,7 +11,7 @@ namespace {
 Exit report_main(const CommandLine& line) {
   const Path out = line.required("out");
   std::vector<Analysis> runs = analyse({line.positional.begin(), line.positional.end()});
-  const Descriptor claim = claim_folder(out);
+  const Descriptor claim = claim_for_reports(out);
   write_reports(runs, out);
   std::cout << terminal_summary(runs) << "Report: " << (out / "report.html").string() << '\n';
   for (const Analysis& run : runs) {

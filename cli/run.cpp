@@ -1,6 +1,7 @@
 #include "cli/run.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <ctime>
@@ -29,6 +30,7 @@ struct Work {
   CaseSource cases;
   std::optional<std::size_t> count;
   SuiteOrigin origin{};
+  std::set<std::string> ops{};  ///< all that a given suite has, selected or not
 };
 
 /// Reads the whole suite first, so that a fault in it is found before the backend starts.
@@ -36,19 +38,22 @@ Work work_of_suite(const Path& suite, const Selection& selection) {
   Selection unsharded = selection;
   unsharded.shard = {};
   const Selection only_shard{.shard = selection.shard};
+  Selector filters(unsharded);
   Selector shard(only_shard);
   std::size_t selected = 0;
   std::string ids;
-  suite_cases(suite, unsharded)([&](const Case& vector) {
+  std::set<std::string> ops;
+  read_suite(suite, [&](const Case& vector) {
+    ops.insert(vector.call.op);
+    if (!filters.admits(vector)) return;
     ids = digest(ids + vector.id);
     selected += shard.admits(vector) ? 1 : 0;
-    return true;
   });
   SuiteOrigin origin = read_origin(suite);
   if (ids.empty() && origin.shard.empty())
     within([&] { refuse_empty(selection, false); }, suite.string());
   if (origin.name.empty()) origin.name = ids;
-  return {suite_cases(suite, selection), selected, std::move(origin)};
+  return {suite_cases(suite, selection), selected, std::move(origin), std::move(ops)};
 }
 
 Work work_for_adapter(const Hello& hello, Selection selection) {
@@ -62,9 +67,11 @@ Work work_for_adapter(const Hello& hello, Selection selection) {
           std::nullopt};
 }
 
-/// Keeps the first MiB that adapters print.
-Log log_to(const Path& path) {
-  return [file = std::make_shared<OutputFile>(path),
+/// Keeps the first MiB that adapters print. A log is known for ours only by the results beside it.
+Log log_in(const Path& out) {
+  using enum OutputFile::Earlier;
+  return [file = std::make_shared<OutputFile>(out / "adapter.log",
+                                              exists(out / results_name) ? dropped : kept),
           size = std::make_shared<std::atomic<std::size_t>>(0)](std::string_view bytes) {
     const std::size_t before = size->fetch_add(bytes.size());
     if (before < log_limit) file->append(bytes.substr(0, log_limit - before));
@@ -91,15 +98,18 @@ std::exception_ptr record_results(const CommandLine& line, const Selection& sele
   }
   const std::vector<std::string> variants = read_variants(line, hello);
   if (!work) work = work_for_adapter(hello, selection);
+  baseline.require_operators(hello.dialect, work->ops);
 
-  const OutputFile results(Path(line.required("out")) / results_name);
-  results.append(results_line(ResultsHeader{
-      hello, adapter.launch, utc_now(), selection_text(selection, !line.has("suite")),
-      line.has("shard") ? text(selection.shard.index, "/", selection.shard.count)
-                        : work->origin.shard,
-      line.has("strict"), catalog_of(hello.dialect),
-      line.has("suite") ? std::nullopt : std::optional(selection.seed), work->origin.name,
-      variants == hello.variants ? std::vector<std::string>() : variants}));
+  const Path path = Path(line.required("out")) / results_name;
+  write_file(
+      path, results_line(ResultsHeader{
+                hello, adapter.launch, utc_now(), selection_text(selection, !line.has("suite")),
+                line.has("shard") ? text(selection.shard.index, "/", selection.shard.count)
+                                  : work->origin.shard,
+                line.has("strict"), catalog_of(hello.dialect),
+                line.has("suite") ? std::nullopt : std::optional(selection.seed), work->origin.name,
+                variants == hello.variants ? std::vector<std::string>() : variants}));
+  const OutputFile results(path, OutputFile::Earlier::kept);
   try {
     Progress progress(work->cases, work->count);
     run_cases(
@@ -140,8 +150,9 @@ Exit run_backend(const CommandLine& line, std::ostream& summary) {
     selected_operators(find_dialect(adapter.backend->dialect), selection);
   }
 
-  const Descriptor claim = claim_folder(out);
-  adapter.settings.log = log_to(out / "adapter.log");
+  const Descriptor claim = claim_for_reports(out);
+  require_own(out, std::array{MarkedFile{results_name, R"({"format":1,"backend":)"}});
+  adapter.settings.log = log_in(out);
   watch_for_interrupts();
   const std::exception_ptr stopped_by = [&] {
     const StrayKiller killer;

@@ -1,6 +1,9 @@
 #include "cli/run_baseline.hpp"
 
+#include <algorithm>
 #include <iostream>
+
+#include "reference/dialects/registry.hpp"
 
 namespace tensorproof {
 namespace {
@@ -32,6 +35,19 @@ Baseline RunBaseline::read() const {
   if (exists(path_)) return read_baseline(path_);
   if (!updating_) refuse(path_.string(), ": no such baseline; add --update-baseline to write one");
   return {};
+}
+
+void RunBaseline::require_operators(std::string_view dialect,
+                                    const std::set<std::string>& of_suite) const {
+  const auto spoken = std::ranges::find(dialects(), dialect, &Dialect::name);
+  if (!ledger_ || spoken == dialects().end()) return;
+  const std::vector<KnownEntry>& known = ledger_->baseline().known;
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    for (const std::string& op : known[i].matcher.op) {
+      if (known[i].cases || of_suite.contains(op)) continue;
+      within([&] { find_entries(*spoken, op); }, path_.string(), ": known[", i, "].op");
+    }
+  }
 }
 
 bool RunBaseline::excuses(const ResultRow& row) {

@@ -14,6 +14,9 @@ class RunBaseline {
  public:
   RunBaseline(const CommandLine& line, const Selection& selection);
 
+  /// Refuses an entry by hand that names an operator which neither the dialect nor the suite has.
+  void require_operators(std::string_view dialect, const std::set<std::string>& of_suite) const;
+
   /// Whether the row is a known failure; in an update, whether it is about to be one.
   bool excuses(const ResultRow& row);
 

@@ -60,7 +60,8 @@ Exit scoreboard_main(const CommandLine& typed) {
   const Selection selection = read_selection(line);
   require_known_operators(selection);
   const std::vector<Presence> present = survey(line);
-  const Descriptor claim = claim_folder(out);
+  const Descriptor claim = claim_for_reports(out);
+  require_own(out, scoreboard_files);
 
   Scoreboard board{selection_text(selection, true)};
   std::vector<Path> results;
@@ -106,7 +107,7 @@ Command scoreboard_command() {
                 {"jobs", "N", "adapter processes (default 1)"},
                 python_flag(),
                 {"tier", "TIER", "smoke (default), standard or exhaustive"}} +
-              selection + timeout_flags(scoreboards_patience),
+              selection + limit_flags(scoreboards_patience),
           scoreboard_main};
 }
 

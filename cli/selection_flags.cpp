@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "generator/generate.hpp"
+#include "reference/core/dtype_names.hpp"
 #include "reference/dialects/registry.hpp"
 #include "schemas/suite.hpp"
 

@@ -47,6 +47,7 @@ Exit shrink_main(const CommandLine& line) {
            ", but this backend gives ", smallest.verdict, "; there is nothing to shrink");
   }
   const SuiteWriter suite(out);
+  require_own_repro(out, "repro");
   std::size_t calls = 0;
   try {
     shrink(start, [&](const Case& candidate) {

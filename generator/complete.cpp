@@ -27,8 +27,7 @@ Case labelled(Case vector) {
   const Arguments arguments = bind_arguments(definition.op->signature, vector.call);
   vector.id = case_id(vector.call);
   vector.tags = tags_of(*definition.op, arguments, vector);
-  if (!broken_rule(vector).empty())
-    vector.control = control_for(definition, arguments, vector.call);
+  if (!broken_rule(vector).empty()) vector.control = control_for(definition, arguments, vector);
   return vector;
 }
 

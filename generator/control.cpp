@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "generator/complete.hpp"
 #include "generator/plan.hpp"
 #include "generator/values.hpp"
 #include "reference/evaluate.hpp"
+#include "reference/kernels/broadcast.hpp"
 
 namespace tensorproof {
 namespace {
@@ -166,10 +168,10 @@ Arguments filled(const Sketch& sketch) {
 }
 
 std::optional<Call> if_valid(const Definition& definition, const Arguments& arguments, Mode mode) {
-  const auto call = spell(definition.op->signature, arguments, definition.call(mode));
+  auto call = spell(definition.op->signature, arguments, definition.call(mode));
   if (!call) return std::nullopt;
-  const Case vector = evaluate_with_cotangents(tidy(definition.op->signature, *call));
-  return broken_rule(vector).empty() ? std::optional(vector.call) : std::nullopt;
+  Case vector = evaluate_with_cotangents(tidy(definition.op->signature, std::move(*call)));
+  return broken_rule(vector).empty() ? std::optional(std::move(vector.call)) : std::nullopt;
 }
 
 std::optional<Call> if_valid(const Sketch& sketch, Mode mode) {
@@ -187,7 +189,7 @@ std::optional<Call> if_valid(const Sketch& sketch, Mode mode) {
 
 }  // namespace
 
-Call control_for(const Definition& definition, const Arguments& arguments, const Call& call) {
+Call control_for(const Definition& definition, const Arguments& arguments, const Case& vector) {
   static constexpr std::array repairs{plain_index_lists, make_broadcastable, fit_target,
                                       axes_in_range,     shaped_like_first,  one_dtype,
                                       plain_options,     raise_rank,         plain_settings};
@@ -195,17 +197,22 @@ Call control_for(const Definition& definition, const Arguments& arguments, const
   broken.arguments = bind_symbols(arguments, symbol_values(arguments).back()).value_or(Arguments{});
   for (std::size_t i = 0; i < broken.count(); ++i) broken.set_shape(i, broken.shape(i));
 
+  // Most of a sweep is shapes that clash, and a repair that fails costs an exception.
+  const bool clash = broken_rule(vector) == rules::broadcast_compatible.label;
+
   // One repair alone if that will do; else more and more of them.
   for (const bool cumulative : {false, true}) {
     Sketch sketch = broken;
     for (const auto repair : repairs) {
+      if (!cumulative && clash && repair == plain_index_lists) continue;
       if (!cumulative) sketch = broken;
       repair(sketch);
-      if (auto control = if_valid(sketch, call.mode)) return *control;
+      if (auto control = if_valid(sketch, vector.call.mode)) return *control;
     }
   }
-  if (auto control = if_valid(definition, plain_arguments(broken), call.mode)) return *control;
-  throw std::logic_error(text("the plain call of ", call.op, " is not valid"));
+  if (auto control = if_valid(definition, plain_arguments(broken), vector.call.mode))
+    return *control;
+  throw std::logic_error(text("the plain call of ", vector.call.op, " is not valid"));
 }
 
 }  // namespace tensorproof

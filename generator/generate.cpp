@@ -84,21 +84,22 @@ bool output_count_varies(const Case& vector) {
          });
 }
 
-/// The case that a walk makes of a draft, unless the draft is of no use.
-std::optional<Case> case_at(const Dialect& dialect, std::uint64_t seed, const Walk& walk,
+/// The case that a walk makes of a draft, unless the draft is of no use or `wanted` rules it out.
+std::optional<Case> case_at(const Dialect& dialect, const Selection& wanted, const Walk& walk,
                             std::size_t index) {
   const Group& group = *walk.group;
-  Rng rng = Rng(seed).fork(group.name).fork(index);
+  Rng rng = Rng(wanted.seed).fork(group.name).fork(index);
   const Draft arguments = group.draft(index, rng);
   if (!arguments) return std::nullopt;
   const Version& version =
       walk.version != nullptr ? *walk.version : main_version(*walk.op, *arguments);
-  const auto call = spell(walk.op->signature, *arguments,
-                          Definition{&dialect, walk.op, &version}.call(group.mode));
+  auto call = spell(walk.op->signature, *arguments,
+                    Definition{&dialect, walk.op, &version}.call(group.mode));
   if (!call || (group.mode == Mode::grad && !has_floating_operand(*arguments))) return std::nullopt;
+  if (!wanted.may_want(*call)) return std::nullopt;
   Case vector;
   try {
-    vector = evaluate_with_cotangents(*call, rng);
+    vector = evaluate_with_cotangents(std::move(*call), rng);
   } catch (const Refusal&) {
     if (group.is_mirror) return std::nullopt;
     throw;
@@ -115,7 +116,10 @@ std::optional<Case> case_at(const Dialect& dialect, std::uint64_t seed, const Wa
 class Generation {
  public:
   Generation(const Dialect& dialect, const Selection& selection, const CaseSink& sink)
-      : dialect_(&dialect), selection_(&selection), sink_(&sink) {}
+      : dialect_(&dialect),
+        selection_(&selection),
+        unfiltered_{.seed = selection.seed},
+        sink_(&sink) {}
 
   void curated(const std::string& op) {
     const std::string path = text(dialect_->name, "/", op, ".json");
@@ -134,16 +138,31 @@ class Generation {
       if (walk == walks.end() || pick.index >= walk->group->count || !wants(walk->group->mode)) {
         continue;
       }
-      if (auto vector = case_at(*dialect_, selection_->seed, *walk, pick.index)) {
+      if (auto vector = case_at(*dialect_, unfiltered_, *walk, pick.index)) {
         emit(std::move(*vector));
       }
     }
   }
 
-  /// Takes a case from each walk in turn, until all are spent.
+  /// Takes a case from each walk in turn, until the smoke tier has enough in each mode.
+  void fill_smoke(std::vector<Walk>& walks) {
+    for (bool more = true; more;) {
+      more = false;
+      for (Walk& walk : walks) more = (!stopped_ && fill_from(walk)) || more;
+    }
+  }
+
+  /// Takes a draft from each walk in turn, until all are spent. A draft has its turn whether or not
+  /// it makes a case, so one that is not wanted need not be evaluated to keep the order.
   void interleave(std::vector<Walk> walks) {
     while (!walks.empty() && !stopped_) {
-      std::erase_if(walks, [&](Walk& walk) { return stopped_ || !advance(walk); });
+      std::erase_if(walks, [&](Walk& walk) {
+        if (stopped_ || walk.position == walk.length || !wants(walk.group->mode)) return true;
+        if (auto vector = case_at(*dialect_, *selection_, walk, walk.next_index())) {
+          emit(std::move(*vector));
+        }
+        return false;
+      });
     }
   }
 
@@ -152,13 +171,10 @@ class Generation {
     return selection_->modes.empty() || selection_->modes.contains(mode);
   }
 
-  [[nodiscard]] bool is_spent(Mode mode) {
-    return !wants(mode) || (selection_->tier == Tier::smoke && counts_[mode] >= least_smoke(mode));
-  }
-
-  bool advance(Walk& walk) {
-    while (walk.position < walk.length && !is_spent(walk.group->mode)) {
-      auto vector = case_at(*dialect_, selection_->seed, walk, walk.next_index());
+  bool fill_from(Walk& walk) {
+    const Mode mode = walk.group->mode;
+    while (walk.position < walk.length && wants(mode) && counts_[mode] < least_smoke(mode)) {
+      auto vector = case_at(*dialect_, unfiltered_, walk, walk.next_index());
       if (vector && emit(std::move(*vector))) return true;
     }
     return false;
@@ -173,6 +189,7 @@ class Generation {
 
   const Dialect* dialect_;
   const Selection* selection_;
+  Selection unfiltered_;  ///< the smoke tier counts its cases, wanted or not
   const CaseSink* sink_;
   std::unordered_set<std::size_t> seen_;
   std::map<Mode, std::size_t> counts_;
@@ -239,7 +256,8 @@ void generate(const Dialect& dialect, const std::string& op, const Selection& se
   Generation generation(dialect, selection, sink);
   generation.curated(op);
   generation.picked(smoke_picks(dialect.name, op), walks.standard);
-  generation.interleave(std::move(walks.standard));
+  generation.fill_smoke(walks.standard);
+  if (selection.tier >= Tier::standard) generation.interleave(std::move(walks.standard));
   if (selection.tier == Tier::exhaustive) generation.interleave(std::move(walks.exhaustive));
 }
 
@@ -249,7 +267,7 @@ void survey(const Dialect& dialect, const std::string& op,
   for (Walk& walk : walks.standard) {
     while (walk.position < walk.length) {
       const DraftId origin{walk.name, walk.next_index()};
-      if (const auto vector = case_at(dialect, 0, walk, origin.index)) take(origin, *vector);
+      if (const auto vector = case_at(dialect, {}, walk, origin.index)) take(origin, *vector);
     }
   }
 }

@@ -10,7 +10,8 @@
 
 namespace tensorproof {
 
-/// Hands `sink` the cases of one operator in the selection's tier and modes.
+/// Hands `sink` the cases of one operator in the selection's tier and modes, but for some that
+/// the selection is sure to leave out.
 /// The curated cases come first, then the smoke tier's picks, and then one from each class of
 /// input in turn, so that any prefix is varied and the smoke tier is the shortest one.
 void generate(const Dialect& dialect, const std::string& op, const Selection& selection,

@@ -31,6 +31,9 @@ struct Selection {
 
   /// Whether any case of this operator could be wanted.
   [[nodiscard]] bool may_want(std::string_view dialect, const std::string& op) const;
+
+  /// Whether the case of a call could be wanted, as far as one can tell before it is evaluated.
+  [[nodiscard]] bool may_want(const Call& call) const;
 };
 
 /// Applies a selection to a stream of cases: the filters, then `max_cases`, then the shard.
@@ -39,6 +42,9 @@ class Selector {
   explicit Selector(const Selection& selection) : selection_(&selection) {}
 
   [[nodiscard]] bool admits(const Case& vector);
+
+  /// Whether any case has passed the filters, in this shard or another.
+  [[nodiscard]] bool has_any() const { return !counts_.empty(); }
 
   /// Whether the operator of `call` has had its `max_cases`.
   [[nodiscard]] bool has_enough(const Call& call) const;

@@ -125,7 +125,7 @@ Baseline read_baseline(const Path& path) {
   return baseline;
 }
 
-std::optional<Path> write_baseline(const Path& path, const Baseline& baseline) {
+std::string baseline_text(const Baseline& baseline) {
   std::vector<std::string> known;
   known.reserve(baseline.known.size());
   for (const KnownEntry& entry : baseline.known) known.push_back(entry_text(entry));
@@ -138,8 +138,12 @@ std::optional<Path> write_baseline(const Path& path, const Baseline& baseline) {
   if (baseline.tier) lines.push_back(line("tier", *baseline.tier));
   lines.push_back("\"known\": " + block("[]", known, 1));
   lines.push_back("\"ran\": " + block("{}", ran, 1));
+  return block("{}", lines, 0) + "\n";
+}
+
+std::optional<Path> write_baseline(const Path& path, const Baseline& baseline) {
   auto copy = keep_comments(path);
-  write_file(weakly_canonical(path), block("{}", lines, 0) + "\n");
+  write_file(weakly_canonical(path), baseline_text(baseline));
   return copy;
 }
 

@@ -49,7 +49,10 @@ struct Baseline {
 /// Reads a baseline as people write one.
 Baseline read_baseline(const Path& path);
 
-/// Writes one case to a line. If the file there has comments, which would be lost, it is first
+/// One case to a line.
+std::string baseline_text(const Baseline& baseline);
+
+/// If the file there has comments, which would be lost, it is first
 /// copied, and the copy's path is returned.
 std::optional<Path> write_baseline(const Path& path, const Baseline& baseline);
 

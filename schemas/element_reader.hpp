@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include "reference/core/rounding.hpp"
 #include "schemas/json_reader.hpp"
@@ -14,9 +13,6 @@ enum class Origin : std::uint8_t {
   typed,   ///< a person's calls: values are rounded, data may be nested, dtypes have other names
   wire,    ///< an adapter: tensors are base64
 };
-
-/// Also takes any letter case and a framework's own name: `FLOAT`, `f32`, `torch.float32`.
-DType typed_dtype(std::string_view word);
 
 DType read_dtype(const Node& node, Origin origin);
 

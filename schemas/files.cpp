@@ -1,9 +1,11 @@
 #include "schemas/files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
+#include <tuple>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -16,9 +18,10 @@
 namespace tensorproof {
 namespace {
 
-[[noreturn]] void cannot(std::string_view verb, const Path& path) {
-  const std::string cause = std::generic_category().message(errno);
-  refuse(path.string(), ": cannot ", verb, ": ", cause);
+constexpr std::size_t chunk_bytes = 1U << 16U;
+
+[[noreturn]] void cannot(std::string_view verb, const Path& path, int cause = errno) {
+  refuse(path.string(), ": cannot ", verb, ": ", std::generic_category().message(cause));
 }
 
 [[noreturn]] void too_large(const Path& path, std::string_view what) {
@@ -28,7 +31,7 @@ namespace {
 void read_chunks(const Path& path, const std::function<bool(std::string_view)>& take) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) cannot("read", path);
-  std::array<char, 1U << 16U> buffer{};
+  std::array<char, chunk_bytes> buffer{};
   while (const ssize_t count = ::read(file.get(), buffer.data(), buffer.size())) {
     if (count < 0) cannot("read", path);
     if (!take({buffer.data(), static_cast<std::size_t>(count)})) return;
@@ -41,12 +44,21 @@ Descriptor::~Descriptor() {
   if (fd_ >= 0) ::close(fd_);
 }
 
+void append_within_limit(std::string& content, std::string_view more) {
+  if (content.size() + more.size() > std::max(content.capacity(), max_bytes / 8)) {
+    content.reserve(max_bytes + (2 * chunk_bytes));
+  }
+  content += more;
+}
+
 std::string read_file(const Path& path) {
-  if (is_regular_file(path) && file_size(path) > max_bytes) too_large(path, "the file");
+  const std::uintmax_t size = is_regular_file(path) ? file_size(path) : 0;
+  if (size > max_bytes) too_large(path, "the file");
   std::string content;
+  content.reserve(size);
   read_chunks(path, [&](std::string_view chunk) {
     if (content.size() + chunk.size() > max_bytes) too_large(path, "the file");
-    content += chunk;
+    append_within_limit(content, chunk);
     return true;
   });
   return content;
@@ -61,45 +73,50 @@ void read_lines(const Path& path, const std::function<bool(std::string_view)>& t
       chunk.remove_prefix(end + 1);
     }
     if (line.size() + chunk.size() > max_bytes) too_large(path, "a line");
-    line += chunk;
+    append_within_limit(line, chunk);
     return true;
   });
 }
 
-OutputFile::OutputFile(Path path) : path_(std::move(path)) {
-  if (path_.has_parent_path()) create_directories(path_.parent_path());
-  file_ =
-      Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
+OutputFile::OutputFile(Path path, Earlier content) : path_(std::move(path)) {
+  if (path_.has_parent_path()) make_folder(path_.parent_path());
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
+  file_ = Descriptor(::open(path_.c_str(), flags | (content == Earlier::kept ? 0 : O_TRUNC), 0666));
   if (!file_) cannot("write", path_);
 }
 
 void OutputFile::append(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
-    if (count < 0) cannot("write", path_);
-    bytes.remove_prefix(static_cast<std::size_t>(count));
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const ssize_t count = ::write(file_.get(), rest.data(), rest.size());
+    if (count < 0) {
+      const int cause = errno;
+      const auto written = static_cast<off_t>(bytes.size() - rest.size());
+      std::ignore = ::ftruncate(file_.get(), ::lseek(file_.get(), 0, SEEK_END) - written);
+      cannot("write", path_, cause);
+    }
+    rest.remove_prefix(static_cast<std::size_t>(count));
   }
 }
 
 void write_file(const Path& path, std::string_view content) {
-  const Path partial = text(path.string(), ".", ::getpid(), ".partial");
+  // The name is the same each time, so the next write takes up what a killed one left.
+  const Path partial = text(path.string(), ".tensorproof-partial");
   try {
     OutputFile(partial).append(content);
-    rename(partial, path);
+    if (struct stat earlier{}; ::stat(path.c_str(), &earlier) == 0) {
+      ::chmod(partial.c_str(), earlier.st_mode);
+    }
+    if (::rename(partial.c_str(), path.c_str()) != 0) cannot("write", path);
   } catch (...) {
     ::unlink(partial.c_str());
     throw;
   }
 }
 
-Descriptor claim_folder(const Path& folder) {
-  create_directories(folder);
-  Descriptor held(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!held) cannot("open", folder);
-  if (::flock(held.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    refuse(folder.string(), ": another tensorproof is writing here; wait, or choose another --out");
-  }
-  return held;
+void make_folder(const Path& folder) {
+  std::error_code error;
+  create_directories(folder, error);
+  if (error) cannot("make the folder", folder, error.value());
 }
 
 Descriptor await_turn(const Path& path, std::string_view initial) {

@@ -34,6 +34,9 @@ class Descriptor {
   int fd_;
 };
 
+/// Appends to a text that may reach `max_bytes`, without doubling its room past that.
+void append_within_limit(std::string& content, std::string_view more);
+
 std::string read_file(const Path& path);
 
 /// Hands over each whole line, while `take` returns true. A last line without its newline was cut
@@ -43,7 +46,11 @@ void read_lines(const Path& path, const std::function<bool(std::string_view)>& t
 /// A file that is written piece by piece, with no buffer to lose.
 class OutputFile {
  public:
-  explicit OutputFile(Path path);
+  enum class Earlier : bool { dropped, kept };
+
+  explicit OutputFile(Path path, Earlier content = Earlier::dropped);
+
+  /// A piece that does not fit on the disk is taken back whole.
   void append(std::string_view bytes) const;
 
  private:
@@ -51,11 +58,12 @@ class OutputFile {
   Descriptor file_;
 };
 
-/// Replaces `path` in one step, so that it is never seen half-written.
+/// Replaces `path` in one step, so that it is never seen half-written. The caller must hold the
+/// file or its folder.
 void write_file(const Path& path, std::string_view content);
 
-/// Makes the folder, and holds it against any other tensorproof while the result lives.
-[[nodiscard]] Descriptor claim_folder(const Path& folder);
+/// With its parents, unless it is there.
+void make_folder(const Path& folder);
 
 /// Waits until no other tensorproof is changing the file, and holds it while the result lives.
 /// A missing file is made, with `initial` in it.

@@ -2,19 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <exception>
 
 #include <nlohmann/json.hpp>
+
+#include "schemas/json_parser.hpp"
 
 namespace tensorproof {
 namespace {
 
-using Json = nlohmann::json;
-using Event = Json::parse_event_t;
-
-constexpr int max_depth = 100;
-
-bool find_path(const Json& from, const Json* target, std::string& path) {
+bool find_path(const nlohmann::json& from, const nlohmann::json* target, std::string& path) {
   if (&from == target) return true;
   if (!from.is_structured()) return false;
   for (const auto& [key, child] : from.items()) {
@@ -25,28 +22,11 @@ bool find_path(const Json& from, const Json* target, std::string& path) {
   return false;
 }
 
-/// Parses with a cap on depth, which the library's own recursion needs, and no repeated keys.
-Json parse(std::string_view json, Syntax syntax, const Json::parser_callback_t& keep) {
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int depth, Event event, Json& parsed) {
-    if (depth >= max_depth && (event == Event::object_start || event == Event::array_start)) {
-      refuse("JSON is nested past the limit of ", max_depth, " deep");
-    }
-    if (event == Event::object_start) open_objects.emplace_back();
-    if (event == Event::object_end) open_objects.pop_back();
-    if (event == Event::key && !open_objects.back().insert(parsed).second) {
-      refuse("the key ", in_quotes(parsed.get<std::string>()), " stands twice in one object");
-    }
-    return !keep || keep(depth, event, parsed);
-  };
-  try {
-    return Json::parse(json, watch, true, syntax == Syntax::typed);
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    refuse(what.substr(what.find("] ") + 2, 300),
-           " (JSON is UTF-8, not UTF-16; \"NaN\" and \"Infinity\" go in quotes; "
-           "no trailing comma comes before ] or })");
-  }
+/// Returns whether the root names a format.
+bool check_any_format(const nlohmann::json& root) {
+  const auto format = root.is_object() ? Node(root).find("format") : std::nullopt;
+  if (format) check_format(*format);
+  return format.has_value();
 }
 
 }  // namespace
@@ -105,8 +85,9 @@ std::vector<std::string> Node::keys() const {
 
 std::optional<Node> Node::find(std::string_view key) const {
   if (!is_object()) fail("must be an object");
-  const auto found = here_->find(std::string(key));
-  return found == here_->end() ? std::nullopt : std::optional(at(*found));
+  const auto& members = here_->get_ref<const nlohmann::json::object_t&>();
+  const auto found = members.find(key);
+  return found == members.end() ? std::nullopt : std::optional(at(found->second));
 }
 
 Node Node::operator[](std::string_view key) const {
@@ -131,7 +112,8 @@ bool Node::flag_at(std::string_view key) const {
 }
 
 void Node::only(std::initializer_list<std::string_view> known) const {
-  for (const std::string& key : keys()) {
+  if (!is_object()) fail("must be an object");
+  for (const auto& [key, value] : here_->get_ref<const nlohmann::json::object_t&>()) {
     if (std::ranges::find(known, key) != known.end()) continue;
     fail("unknown key ", in_quotes(key), suggestion(key, {known.begin(), known.end()}));
   }
@@ -139,7 +121,7 @@ void Node::only(std::initializer_list<std::string_view> known) const {
 
 std::string Node::dump() const { return here_->dump(); }
 
-Node Node::at(const Json& child) const {
+Node Node::at(const nlohmann::json& child) const {
   Node node = *this;
   node.here_ = &child;
   return node;
@@ -152,27 +134,26 @@ std::string Node::place() const {
 }
 
 void read_json(std::string_view json, Syntax syntax, const NodeReader& read) {
-  const Json root = parse(json, syntax, nullptr);
+  const nlohmann::json root = parse_json(json, syntax);
   read(Node(root));
 }
 
 void read_json_cases(std::string_view json, Syntax syntax, const NodeReader& read_case,
                      const NodeReader& read_root) {
-  std::string top_key;
-  int item_depth = -1;
-  const Json root = parse(json, syntax, [&](int depth, Event event, Json& parsed) {
-    const bool ends =
-        event == Event::object_end || event == Event::array_end || event == Event::value;
-    if (depth == 1 && event == Event::key) top_key = parsed;
-    if (depth == 1 && event == Event::value && top_key == "format") check_format(Node(parsed));
-    if (event == Event::array_start && (depth == 0 || (depth == 1 && top_key == "cases"))) {
-      item_depth = depth + 1;
+  // Where "format" follows the cases, a fault in one may only mean that the format is a later one.
+  std::exception_ptr fault;
+  const auto take = [&](const nlohmann::json& item, const nlohmann::json& so_far) {
+    const bool settled = check_any_format(so_far) || so_far.is_array();
+    try {
+      if (!fault) read_case(Node(item));
+    } catch (const Refusal&) {
+      if (settled) throw;
+      fault = std::current_exception();
     }
-    if (ends && depth == item_depth - 1) item_depth = -1;
-    if (!ends || depth != item_depth) return true;
-    read_case(Node(parsed));
-    return false;
-  });
+  };
+  const nlohmann::json root = parse_json(json, syntax, take);
+  check_any_format(root);
+  if (fault) std::rethrow_exception(fault);
   read_root(Node(root));
 }
 

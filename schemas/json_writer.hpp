@@ -5,6 +5,7 @@
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "reference/core/names.hpp"
 
@@ -43,7 +44,7 @@ class JsonWriter {
   template <typename T>
   JsonWriter& put(const T& value) {
     if constexpr (std::convertible_to<T, std::string_view>) {
-      return raw(json_string(value));
+      return quoted(value);
     } else if constexpr (Named<T>) {
       return put(name(value));
     } else if constexpr (std::same_as<T, bool>) {
@@ -51,7 +52,9 @@ class JsonWriter {
     } else if constexpr (std::integral<T>) {
       return raw(std::to_string(value));
     } else if constexpr (std::floating_point<T>) {
-      return raw(shortest(value));
+      separate();
+      append_shortest(out_, value);
+      return *this;
     } else if constexpr (requires { typename T::mapped_type; }) {
       return object([&] {
         for (const auto& [name, item] : value) field(name, item);
@@ -79,8 +82,18 @@ class JsonWriter {
   }
 
   [[nodiscard]] const std::string& str() const { return out_; }
+  [[nodiscard]] std::string take() { return std::move(out_); }
 
  private:
+  /// Writes the comma that the next value needs.
+  void separate() {
+    const char last = out_.empty() ? '[' : out_.back();
+    if (last == '[' || last == '{' || last == ':' || last == ' ') return;
+    out_ += ',';
+    if (spaced_) out_ += ' ';
+  }
+  JsonWriter& quoted(std::string_view words);
+
   std::string out_;
   bool spaced_;
 };
@@ -89,7 +102,7 @@ class JsonWriter {
 template <typename Body>
 std::string json_object(const Body& body, bool spaced = false) {
   JsonWriter json(spaced);
-  return json.object([&] { body(json); }).str();
+  return json.object([&] { body(json); }).take();
 }
 
 }  // namespace tensorproof

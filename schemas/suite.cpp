@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::string_view manifest_name = "manifest.json";
 
+/// A manifest of the old suite's files and the new one's, while both may be in the folder.
+constexpr std::string_view handover_name = ".tensorproof-handover";
+
 /// A file is closed at this size, so that any reader can hold it.
 constexpr std::size_t full_file = std::size_t{8} << 20U;
 
@@ -21,20 +24,39 @@ ManifestEntry read_entry(const Node& node, const Path& folder) {
   return {path, static_cast<std::size_t>(node["cases"].integer(0)), node["digest"].string()};
 }
 
-Manifest read_manifest(const Path& folder) {
-  const Path path = folder / manifest_name;
+enum class Author : bool { anyone, tensorproof };
+
+Manifest read_manifest(const Path& path, Author author) {
   const std::string content = read_file(path);
   Manifest files;
   const auto read = [&](const Node& root) {
     check_format(root["format"]);
+    if (author == Author::tensorproof && !root.find("tensorproof")) {
+      root.fail("was not written by tensorproof");
+    }
+    const Path folder = path.parent_path() / ".";
     files = root["files"].list([&](const Node& node) { return read_entry(node, folder); });
   };
   within([&] { read_json(content, Syntax::strict, read); }, path.string());
   return files;
 }
 
+void write_manifest(const Path& path, const Manifest& files,
+                    const std::function<void(JsonWriter&)>& describe) {
+  const auto fields = [&](JsonWriter& json) {
+    json.field("format", file_format).field("tensorproof", tensorproof_version());
+    if (describe) describe(json);
+    json.field("cases", count_cases(files)).key("files").list(files, [&](const auto& file) {
+      json.raw("\n ").object([&] {
+        json.field("path", file.path).field("cases", file.cases).field("digest", file.digest);
+      });
+    });
+  };
+  write_file(path, json_object(fields, true) + "\n");
+}
+
 void read_listed(const Path& folder, const std::function<void(Case)>& take) {
-  for (const ManifestEntry& entry : read_manifest(folder)) {
+  for (const ManifestEntry& entry : read_manifest(folder / manifest_name, Author::anyone)) {
     const Path path = folder / entry.path;
     const std::string content = read_file(path);
     std::size_t count = 0;
@@ -66,6 +88,9 @@ void read_suite(const Path& path, const std::function<void(Case)>& take) {
     read_listed(folder.lexically_normal(), take);
     return;
   }
+  if (exists(folder / DraftedFolder::draft_name) || exists(folder / handover_name)) {
+    refuse(path.string(), ": has no ", manifest_name, ", since generate did not finish here");
+  }
   std::set<Path> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.path().extension() == ".json") files.insert(entry.path());
@@ -87,20 +112,25 @@ SuiteOrigin read_origin(const Path& path) {
   return origin;
 }
 
-SuiteWriter::SuiteWriter(Path folder) : folder_(std::move(folder)), claim_(claim_folder(folder_)) {
-  if (!exists(folder_ / manifest_name)) return;
-  earlier_ = within([&] { return read_manifest(folder_); }, "will not replace what is in --out");
+SuiteWriter::SuiteWriter(Path folder) : folder_(std::move(folder)) {
+  for (const Path& path : {folder_.path() / manifest_name, folder_.path() / handover_name}) {
+    if (!exists(path)) continue;
+    const Manifest files = within([&] { return read_manifest(path, Author::tensorproof); },
+                                  "will not replace what is in --out");
+    earlier_.insert(earlier_.end(), files.begin(), files.end());
+  }
 }
 
 Manifest SuiteWriter::write(const std::string& stem, const CaseSource& cases, bool spaced) const {
   Manifest files;
   std::string content;
+  content.reserve(2 * full_file);
   std::size_t count = 0;
   const auto close = [&] {
     content += "\n]}\n";
     const std::string hash = digest(content);
     files.push_back({text(stem, ".", hash.substr(0, 8), ".json"), std::exchange(count, 0), hash});
-    write_file(folder_ / files.back().path, content);
+    OutputFile(folder_.draft() / files.back().path).append(content);
     content.clear();
   };
   cases([&](const Case& vector) {
@@ -116,33 +146,31 @@ Manifest SuiteWriter::write(const std::string& stem, const CaseSource& cases, bo
 
 void SuiteWriter::finish(const Manifest& files,
                          const std::function<void(JsonWriter&)>& describe) const {
-  const auto fields = [&](JsonWriter& json) {
-    json.field("format", file_format).field("tensorproof", tensorproof_version());
-    if (describe) describe(json);
-    json.field("cases", count_cases(files)).key("files").list(files, [&](const auto& file) {
-      json.raw("\n ").object([&] {
-        json.field("path", file.path).field("cases", file.cases).field("digest", file.digest);
-      });
-    });
-  };
-  write_file(folder_ / manifest_name, json_object(fields, true) + "\n");
+  Manifest both = earlier_;
+  both.insert(both.end(), files.begin(), files.end());
+  write_manifest(folder_.draft() / manifest_name, files, describe);
+  write_manifest(folder_.draft() / handover_name, both, {});
+  folder_.publish(handover_name);
+  for (const ManifestEntry& file : files) folder_.publish(file.path);
+  folder_.publish(manifest_name);
   remove_earlier(files);
 }
 
 void SuiteWriter::remove() const {
-  std::filesystem::remove(folder_ / manifest_name);
+  std::filesystem::remove(folder_.path() / manifest_name);
   remove_earlier({});
 }
 
 void SuiteWriter::remove_earlier(const Manifest& except) const {
   for (const ManifestEntry& old : earlier_) {
-    const Path path = folder_ / old.path;
+    const Path path = folder_.path() / old.path;
     const bool kept = std::ranges::find(except, old.path, &ManifestEntry::path) != except.end();
     // A file that someone has edited is no longer ours to remove.
     if (!kept && is_regular_file(path) && digest(read_file(path)) == old.digest) {
       std::filesystem::remove(path);
     }
   }
+  std::filesystem::remove(folder_.path() / handover_name);
 }
 
 std::size_t count_cases(const Manifest& files) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "schemas/out_folder.hpp"
 #include "schemas/vectors.hpp"
 
 namespace tensorproof {
@@ -29,8 +30,8 @@ struct SuiteOrigin {
 
 SuiteOrigin read_origin(const Path& path);
 
-/// Writes a suite. A file's name holds its digest and the manifest comes last, so an earlier suite
-/// in the folder stays whole until this one is.
+/// Writes a suite. Its files gather in a draft, their names hold their digests, and the manifest
+/// comes last, so an earlier suite in the folder stays whole until this one is.
 class SuiteWriter {
  public:
   explicit SuiteWriter(Path folder);
@@ -48,8 +49,7 @@ class SuiteWriter {
  private:
   void remove_earlier(const Manifest& except) const;
 
-  Path folder_;
-  Descriptor claim_;
+  DraftedFolder folder_;
   Manifest earlier_;
 };
 

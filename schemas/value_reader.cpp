@@ -71,6 +71,7 @@ Tensor read_data(const Node& node, DType dtype, Origin origin) {
   // The innermost list of complex data is one element.
   if (typed && is_complex(dtype) && !nested.empty() && nested.back() != 0) nested.pop_back();
   const Shape shape = typed && !node.find("shape") ? nested : read_shape(node["shape"]);
+  count_of(node, shape);
   std::vector<Node> leaves;
   flatten(data, nested, leaves);
   check_count(node, shape, leaves.size());

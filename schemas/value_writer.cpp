@@ -12,21 +12,25 @@ namespace base64 = boost::beast::detail::base64;
 
 bool fits_double(Int integer) { return integer >= -(Int{1} << 53) && integer <= Int{1} << 53; }
 
-void write_element(JsonWriter& json, DType dtype, const Element& element) {
-  if (const auto* z = std::get_if<Complex>(&element)) {
-    json.list(std::array{z->real(), z->imag()},
-              [&](double part) { write_element(json, DType::float64, part); });
-    return;
-  }
-  const Int* integer = std::get_if<Int>(&element);
-  const double* real = std::get_if<double>(&element);
-  if (dtype == DType::boolean) {
-    json.put(element != Element(Int{0}));
-  } else if (integer != nullptr ? fits_double(*integer)
-                                : std::isfinite(*real) && !is_negative_zero(*real)) {
-    json.raw(describe(element));
+void write_real(JsonWriter& json, double real) {
+  if (std::isfinite(real) && !is_negative_zero(real)) {
+    json.put(real);
   } else {
-    json.put(describe(element));
+    json.put(describe(Element(real)));
+  }
+}
+
+void write_element(JsonWriter& json, DType dtype, const Element& element) {
+  if (const auto* real = std::get_if<double>(&element)) {
+    write_real(json, *real);
+  } else if (const auto* z = std::get_if<Complex>(&element)) {
+    json.list(std::array{z->real(), z->imag()}, [&](double part) { write_real(json, part); });
+  } else if (const Int integer = std::get<Int>(element); dtype == DType::boolean) {
+    json.put(integer != 0);
+  } else if (fits_double(integer)) {
+    json.raw(decimal(integer));
+  } else {
+    json.put(decimal(integer));
   }
 }
 
@@ -46,6 +50,10 @@ std::string quoted_base64(const Tensor& tensor) {
 
 void write_data(JsonWriter& json, const Tensor& tensor,
                 const decltype(Expected::choices)& choices) {
+  if (choices.empty() && is_floating(tensor.dtype())) {
+    json.key("data").list(tensor.reals(), [&](double real) { write_real(json, real); });
+    return;
+  }
   const auto element = [&](const Element& value) { write_element(json, tensor.dtype(), value); };
   json.key("data").list(boost::irange(tensor.size()), [&](std::size_t i) {
     const auto found = choices.find(i);
@@ -88,7 +96,7 @@ struct ValueWriter {
     }
   }
   void operator()(double real) const {
-    json->object([&] { write_element(json->key("float"), DType::float64, real); });
+    json->object([&] { write_real(json->key("float"), real); });
   }
   void operator()(Complex number) const {
     json->object([&] { write_element(json->key("complex"), DType::complex128, number); });

@@ -97,8 +97,11 @@ void read_file_of_cases(const Path& path, std::string_view content, Syntax synta
   };
   const auto root = [&](const Node& node) {
     if (syntax == Syntax::typed && node.is_list()) return;
+    if (syntax == Syntax::typed && !node.find("cases")) {
+      node.fail(R"("cases" is missing; write {"cases": [...]}, or a bare list of cases)");
+    }
     if (!node["cases"].is_list()) node["cases"].fail("must be a list");
-    if (syntax == Syntax::strict || node.find("format")) check_format(node["format"]);
+    if (syntax == Syntax::strict) check_format(node["format"]);
   };
   within([&] { read_json_cases(content, syntax, each, root); }, path.string());
 }
@@ -116,7 +119,7 @@ std::string case_id(const Call& call) {
     if (call.n_outputs != 1) json.field("n_outputs", call.n_outputs);
     json.field("op", call.op).field_if("opset", call.opset);
   });
-  return call.dialect + "/" + call.op + "/" + std::string(dtype_name(call)) + "/" + digest(sorted);
+  return text(call.dialect, '/', call.op, '/', dtype_name(call), '/', digest(sorted));
 }
 
 void write_call_fields(JsonWriter& json, const Call& call, Spelling spelling) {

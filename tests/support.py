@@ -2,9 +2,11 @@
 
 import json
 import os
+import resource
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -30,6 +32,34 @@ def tensorproof(*args, status=0, **settings):
     allowed = status if isinstance(status, tuple) else (status,)
     assert done.returncode in allowed, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
+
+
+def processes_with(marker):
+    def has_marker(process):
+        try:
+            return marker.encode() in (process / "cmdline").read_bytes()
+        except OSError:  # it has just ended
+            return False
+
+    return [process for process in Path("/proc").glob("[0-9]*") if has_marker(process)]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def capped(kind, most):
+    """Settings for `tensorproof` that put it under a resource limit."""
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (most, most))}
+
+
+def contents(folder):
+    """Every file under the folder, hidden ones too."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
 def adapter(script, *args):

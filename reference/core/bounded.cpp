@@ -13,7 +13,10 @@ constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 Real reach(const Bounded& x) { return abs(x.value) + x.error; }
 
-bool overflows(const Real& size, DType dtype) { return !std::isfinite(size.to(dtype)); }
+bool overflows(const Real& size, DType dtype) {
+  const bool plainly_fits = size > 0 && size <= format(dtype).largest();
+  return !plainly_fits && !std::isfinite(size.to(dtype));
+}
 
 Bounded arithmetic(DType dtype, const Real& value, const Real& brought) {
   return finish(dtype, value, brought, format(dtype).unit_roundoff());

@@ -1,5 +1,6 @@
 #include "reference/core/dtype.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace tensorproof {
@@ -72,11 +73,16 @@ Int highest(DType dtype) {
   return (Int{1} << (bits(dtype) - (kind(dtype) == Kind::signed_integer ? 1 : 0))) - 1;
 }
 
-double FloatFormat::epsilon() const { return std::ldexp(1.0, 1 - precision); }
-double FloatFormat::largest() const {
-  return std::ldexp(2 - (epsilon() * (specials == Specials::nan_at_top ? 2 : 1)), max_exponent);
+double times_two_to(double value, int exponent) {
+  if (exponent < -1022 || exponent > 1023) return std::ldexp(value, exponent);
+  return value * std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U);
 }
-double FloatFormat::smallest_normal() const { return std::ldexp(1.0, min_exponent()); }
+
+double FloatFormat::epsilon() const { return times_two_to(1.0, 1 - precision); }
+double FloatFormat::largest() const {
+  return times_two_to(2 - (epsilon() * (specials == Specials::nan_at_top ? 2 : 1)), max_exponent);
+}
+double FloatFormat::smallest_normal() const { return times_two_to(1.0, min_exponent()); }
 
 std::vector<DType> DTypes::list() const {
   std::vector<DType> members = every<DType>();

@@ -108,6 +108,9 @@ enum class Specials : std::uint8_t {
   powers_of_two,  ///< all ones is NaN; there is no sign, no zero and no subnormal
 };
 
+/// `std::ldexp`, but quick for the exponents of normal doubles.
+double times_two_to(double value, int exponent);
+
 /// A binary floating-point format.
 struct FloatFormat {
   int precision;     ///< significant bits, the hidden one included

@@ -9,14 +9,29 @@
 namespace tensorproof {
 
 Real::Real(double value) {
+  // MPFR's own conversion takes as long as a multiplication. A normal double is one limb.
+  static_assert(GMP_NUMB_BITS == 64);
+  const auto pattern = std::bit_cast<std::uint64_t>(value);
+  if (std::isnormal(value)) {
+    limbs_.back() = (pattern << 11U) | (1ULL << 63U);
+    mpfr_custom_init_set(&number_, value < 0 ? -MPFR_REGULAR_KIND : MPFR_REGULAR_KIND,
+                         static_cast<mpfr_exp_t>((pattern >> 52U) & 0x7ffU) - 1022, precision,
+                         limbs_.data());
+    return;
+  }
   mpfr_custom_init_set(&number_, MPFR_ZERO_KIND, 0, precision, limbs_.data());
-  if (std::bit_cast<std::uint64_t>(value) != 0) mpfr_set_d(&number_, value, MPFR_RNDN);
+  if (pattern != 0) mpfr_set_d(&number_, value, MPFR_RNDN);
 }
 
-Real::Real(const Real& other) : Real() { *this = other; }
+Real::Real(const Real& other) : limbs_(other.limbs_), number_(other.number_) {
+  mpfr_custom_move(&number_, limbs_.data());
+}
 
 Real& Real::operator=(const Real& other) {
-  if (this != &other) mpfr_set(&number_, &other.number_, MPFR_RNDN);
+  if (this == &other) return *this;
+  limbs_ = other.limbs_;
+  number_ = other.number_;
+  mpfr_custom_move(&number_, limbs_.data());
   return *this;
 }
 

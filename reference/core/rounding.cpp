@@ -26,7 +26,7 @@ std::uint64_t finite_bits(const FloatFormat& format, double size) {
   const int quantum = quantum_exponent(format, size);
   const auto binade = static_cast<std::uint64_t>(quantum - quantum_exponent(format, 0));
   return (binade << (format.precision - 1)) +
-         static_cast<std::uint64_t>(std::ldexp(size, -quantum));
+         static_cast<std::uint64_t>(times_two_to(size, -quantum));
 }
 
 std::uint64_t magnitude_bits(const FloatFormat& format, double size) {
@@ -37,8 +37,8 @@ std::uint64_t magnitude_bits(const FloatFormat& format, double size) {
 
 double finite_from(const FloatFormat& format, std::uint64_t pattern) {
   const std::uint64_t binade = std::max<std::uint64_t>(pattern >> (format.precision - 1), 1) - 1;
-  return std::ldexp(static_cast<double>(pattern - (binade << (format.precision - 1))),
-                    quantum_exponent(format, 0) + static_cast<int>(binade));
+  return times_two_to(static_cast<double>(pattern - (binade << (format.precision - 1))),
+                      quantum_exponent(format, 0) + static_cast<int>(binade));
 }
 
 double magnitude_from(const FloatFormat& format, std::uint64_t pattern) {
@@ -57,11 +57,14 @@ constexpr std::uint64_t no_exponent = 0xff;
 double round_significand(DType floating, double value) {
   if (!std::isfinite(value)) return value;
   const int quantum = quantum_exponent(format(floating), value);
-  return std::ldexp(std::nearbyint(std::ldexp(value, -quantum)), quantum);
+  return times_two_to(std::nearbyint(times_two_to(value, -quantum)), quantum);
 }
 
 double round_to(DType floating, double value) {
   if (floating == DType::float64) return value;
+  if (floating == DType::float32 && std::abs(value) <= std::numeric_limits<float>::max()) {
+    return static_cast<float>(value);
+  }
   const FloatFormat target = format(floating);
   const double rounded = round_significand(floating, value);
   const bool fits = std::abs(rounded) <= target.largest();
@@ -86,7 +89,7 @@ double round_to(DType floating, Int value) {
   Int size = value < 0 ? -value : value;
   int shift = 0;
   for (; size >= Int{1} << 53; ++shift) size = (size >> 1) | (size & 1);
-  return round_to(floating, std::ldexp(static_cast<double>(value < 0 ? -size : size), shift));
+  return round_to(floating, times_two_to(static_cast<double>(value < 0 ? -size : size), shift));
 }
 
 Int wrap_to(DType dtype, Int value) {
@@ -111,7 +114,7 @@ Element convert(const Element& element, DType dtype) {
 }
 
 double ulp(DType floating, double value) {
-  return std::ldexp(1.0, quantum_exponent(format(floating), value));
+  return times_two_to(1.0, quantum_exponent(format(floating), value));
 }
 
 bool is_subnormal(DType floating, double value) {
@@ -138,6 +141,9 @@ std::uint64_t to_bits(DType dtype, const Element& element) {
     return is_narrow(dtype) ? pattern & ((1ULL << bits(dtype)) - 1) : pattern;
   }
   const double value = std::get<double>(element);
+  if (dtype == DType::float32 && !std::isnan(value)) {
+    return std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  }
   const FloatFormat layout = format(dtype);
   if (layout.specials == Specials::powers_of_two) {
     if (std::isnan(value)) return no_exponent;
@@ -149,11 +155,13 @@ std::uint64_t to_bits(DType dtype, const Element& element) {
 
 Element from_bits(DType dtype, std::uint64_t pattern) {
   if (!is_floating(dtype)) return wrap_to(dtype, pattern);
+  const auto single = std::bit_cast<float>(static_cast<std::uint32_t>(pattern));
+  if (dtype == DType::float32 && !std::isnan(single)) return double{single};
   const FloatFormat layout = format(dtype);
   if (layout.specials == Specials::powers_of_two) {
     const std::uint64_t exponent = pattern & no_exponent;
     if (exponent == no_exponent) return not_a_number;
-    return std::ldexp(layout.smallest_normal(), static_cast<int>(exponent));
+    return times_two_to(layout.smallest_normal(), static_cast<int>(exponent));
   }
   const std::uint64_t sign = 1ULL << (bits(dtype) - 1);
   const double value = std::copysign(magnitude_from(layout, pattern & (sign - 1)),

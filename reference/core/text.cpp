@@ -5,6 +5,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 #include <utility>
 
@@ -28,6 +29,23 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+/// Most elements are small multiples of 1/1024. Such a number has at most 15 digits, and no two
+/// numbers of 15 digits are one double, so its exact digits are also its shortest.
+bool append_if_coarse(std::string& out, double value) {
+  const double units = std::abs(value) * 1024;
+  if (!(units < 0x1p26) || units != static_cast<std::uint32_t>(units)) return false;
+  auto rest = static_cast<std::uint32_t>(units);
+  std::array<char, 24> buffer{'-'};
+  char* end = std::to_chars(&buffer.at(std::signbit(value) ? 1 : 0), buffer.end(), rest / 1024).ptr;
+  *end++ = '.';
+  do {
+    rest = rest % 1024 * 10;
+    *end++ = static_cast<char>('0' + (rest / 1024));
+  } while (rest % 1024 != 0);
+  out.append(buffer.data(), static_cast<std::size_t>(end - buffer.data()));
+  return true;
+}
+
 }  // namespace
 
 std::string with_commas(std::size_t count) {
@@ -40,15 +58,21 @@ std::string counted(std::size_t count, std::string_view noun) {
   return text(with_commas(count), " ", noun, count == 1 ? "" : "s");
 }
 
-std::string shortest(double value) {
+void append_shortest(std::string& out, double value) {
+  if (append_if_coarse(out, value)) return;
   const double size = std::abs(value);
   const bool fixed = size == 0 || (size >= 1e-4 && size < 1e16);
   std::array<char, 32> buffer{};
   char* end = std::to_chars(buffer.begin(), buffer.end(), value,
                             fixed ? std::chars_format::fixed : std::chars_format::scientific)
                   .ptr;
-  std::string out(buffer.data(), end);
-  if (fixed && out.find('.') == std::string::npos) out += ".0";
+  out.append(buffer.data(), static_cast<std::size_t>(end - buffer.data()));
+  if (fixed && std::find(buffer.data(), end, '.') == end) out += ".0";
+}
+
+std::string shortest(double value) {
+  std::string out;
+  append_shortest(out, value);
   return out;
 }
 

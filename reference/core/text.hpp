@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <sstream>
 #include <stdexcept>
@@ -9,12 +10,28 @@
 
 namespace tensorproof {
 
+/// Appends `part` as a stream would print it. A stream is slow to make, so few parts get one.
+template <typename Part>
+void append_text(std::string& out, const Part& part) {
+  if constexpr (std::convertible_to<const Part&, std::string_view> || std::same_as<Part, char>) {
+    out += part;
+  } else if constexpr (std::integral<Part>) {
+    out += std::to_string(part);
+  } else if constexpr (requires { names(part); }) {
+    out += name(part);
+  } else {
+    std::ostringstream stream;
+    stream << part;
+    out += std::move(stream).str();
+  }
+}
+
 /// The parts, written one after another.
 template <typename... Parts>
 std::string text(const Parts&... parts) {
-  std::ostringstream out;
-  (out << ... << parts);
-  return std::move(out).str();
+  std::string out;
+  (append_text(out, parts), ...);
+  return out;
 }
 
 template <typename Range, typename Spell>
@@ -39,6 +56,7 @@ std::string with_commas(std::size_t count);
 
 /// The shortest text that reads back as `value`, laid out as Python's `repr` does.
 std::string shortest(double value);
+void append_shortest(std::string& out, double value);
 
 std::string lowercase(std::string_view word);
 

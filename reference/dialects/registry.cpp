@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <climits>
+#include <map>
+#include <unordered_map>
 
 #include "reference/dialects/array_api/array_api.hpp"
 #include "reference/dialects/onnx/onnx.hpp"
@@ -32,11 +34,10 @@ const std::vector<Dialect>& dialects() {
 }
 
 const Dialect& find_dialect(std::string_view name) {
+  const auto found = std::ranges::find(dialects(), name, &Dialect::name);
+  if (found != dialects().end()) return *found;
   std::vector<std::string> known;
-  for (const Dialect& dialect : dialects()) {
-    if (dialect.name == name) return dialect;
-    known.emplace_back(dialect.name);
-  }
+  for (const Dialect& dialect : dialects()) known.emplace_back(dialect.name);
   refuse("no dialect ", in_quotes(name), suggestion(name, known));
 }
 
@@ -48,12 +49,17 @@ std::vector<std::string> operator_names(const Dialect& dialect) {
   return known;
 }
 
-std::vector<const Operator*> find_entries(const Dialect& dialect, std::string_view op) {
-  std::vector<const Operator*> entries;
-  for (const Operator& entry : dialect.operators) {
-    if (entry.name == op) entries.push_back(&entry);
-  }
-  if (!entries.empty()) return entries;
+const std::vector<const Operator*>& find_entries(const Dialect& dialect, std::string_view op) {
+  static const auto index = [] {
+    std::map<const Dialect*, std::unordered_map<std::string_view, std::vector<const Operator*>>>
+        all;
+    for (const Dialect& each : dialects()) {
+      for (const Operator& entry : each.operators) all[&each][entry.name].push_back(&entry);
+    }
+    return all;
+  }();
+  const auto& by_name = index.at(&dialect);
+  if (const auto found = by_name.find(op); found != by_name.end()) return found->second;
   const auto other_name = counterpart(dialect, op);
   refuse("no operator ", in_quotes(op), " in dialect ", dialect.name,
          other_name ? text("; it is ", in_quotes(*other_name), " there")
@@ -69,7 +75,7 @@ Call Definition::call(Mode mode) const {
 
 Definition definition_of(const Call& call) {
   const Dialect& dialect = find_dialect(call.dialect);
-  const auto entries = find_entries(dialect, call.op);
+  const auto& entries = find_entries(dialect, call.op);
   const int oldest = entries.front()->versions.front().since;
   if (oldest == 0 && call.opset) refuse("opset: dialect ", dialect.name, " has no opsets");
   std::optional<Definition> in_force;

@@ -13,7 +13,7 @@ const std::vector<Dialect>& dialects();
 
 /// Each of these refuses a name that it does not know, and says what may have been meant.
 const Dialect& find_dialect(std::string_view name);
-std::vector<const Operator*> find_entries(const Dialect& dialect, std::string_view op);
+const std::vector<const Operator*>& find_entries(const Dialect& dialect, std::string_view op);
 
 std::vector<std::string> operator_names(const Dialect& dialect);
 

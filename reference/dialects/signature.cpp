@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "reference/core/dtype_names.hpp"
+
 namespace tensorproof {
 namespace {
 
@@ -232,8 +234,16 @@ List values_for(const Parameter& parameter, const Arguments& arguments,
   return count == 1 && taken[0].is<Null>() ? List() : List(taken.begin(), taken.end());
 }
 
+bool takes_dtype_alone(Form form) {
+  return form == Form::dtype || form == Form::dtype_or_null || form == Form::dtype_code ||
+         form == Form::typed || form == Form::typed_or_scalar;
+}
+
 void tidy_value(Form form, Mode mode, Value& value) {
   if (form == Form::nested) return;
+  if (takes_dtype_alone(form) && value.is<std::string>()) {
+    value = typed_dtype(value.as<std::string>());
+  }
   const bool floats = form == Form::real || form == Form::reals || form == Form::real_or_reals;
   if (floats && value.is<Int>()) value = static_cast<double>(value.as<Int>());
   if (form == Form::flag_code || form == Form::dtype_code) value = in_form(form, value);

@@ -44,10 +44,15 @@ Tensor broadcast_to(const Tensor& x, const Shape& target) {
 
 std::vector<Tensor> broadcast_together(std::span<const Tensor> tensors) {
   std::vector<Shape> shapes;
+  shapes.reserve(tensors.size());
   for (const Tensor& tensor : tensors) shapes.push_back(tensor.shape());
   const Shape common = broadcast_shapes(shapes);
   std::vector<Tensor> stretched;
-  for (const Tensor& tensor : tensors) stretched.push_back(broadcast_to(tensor, common));
+  stretched.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) {
+    const bool as_it_is = tensor.shape() == common && !tensor.is_const();
+    stretched.push_back(as_it_is ? tensor : broadcast_to(tensor, common));
+  }
   return stretched;
 }
 

@@ -21,7 +21,10 @@ Element held_as(const Element& element, DType dtype) {
 /// Gathers what is admitted for each element into one expected tensor.
 class Tally {
  public:
-  Tally(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape)) {}
+  Tally(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape)) {
+    values_.reserve(element_count(shape_));
+    bounds_.reserve(values_.capacity());
+  }
 
   /// The first way to compute an element gives its value and its budget in ULP.
   void add(std::size_t index, const Admitted& admitted, DType working) {

@@ -26,7 +26,7 @@ Remark malformed(const std::string& what, const Refusal& refusal, const std::str
 Conversation::Conversation(AdapterSettings settings, Tell tell)
     : settings_(std::move(settings)), tell_(std::move(tell)) {
   try {
-    channel_ = std::make_unique<Channel>(settings_.argv, settings_.log);
+    channel_ = std::make_unique<Channel>(settings_.argv, settings_.log, settings_.most_mib);
   } catch (const std::system_error& error) {
     throw Untestable(error.what());
   }

@@ -15,7 +15,6 @@ namespace tensorproof {
 namespace {
 
 constexpr std::string_view ledger_name = ".tensorproof-files";
-constexpr std::string_view draft_name = ".tensorproof-draft";
 
 /// An index grows with the suite, so it is not read whole.
 std::uint64_t hash_of_file(const Path& path) {
@@ -69,11 +68,6 @@ std::optional<Path> foreign_parent(const Path& folder, const std::string& path) 
   return std::nullopt;
 }
 
-[[noreturn]] void in_the_way(const Path& path) {
-  refuse(path.string(), ": is in the way, and is not as tensorproof wrote it; move it, or choose ",
-         "another --out");
-}
-
 void require_room(const Path& folder, const Path& draft) {
   const std::hash<std::string_view> hash;
   std::vector<std::size_t> earlier;
@@ -107,49 +101,33 @@ std::optional<Path> remove_earlier_export(const Path& folder) {
   return edited;
 }
 
-/// An export that was killed may have left its draft.
-Path fresh_draft(const Path& folder) {
-  remove_all(folder / draft_name);
-  return folder / draft_name;
-}
-
 }  // namespace
 
 ExportFolder::ExportFolder(Path folder)
-    : folder_(std::move(folder)),
-      existed_(exists(folder_)),
-      claim_(claim_folder(folder_)),
-      draft_(fresh_draft(folder_)),
-      ledger_(draft_ / ledger_name) {}
+    : folder_(std::move(folder)), ledger_(folder_.draft() / ledger_name) {}
 
-ExportFolder::~ExportFolder() {
-  std::error_code ignored;
-  remove_all(draft_, ignored);
-  if (!existed_) remove(folder_, ignored);  // only if nothing was committed to it
-}
-
-bool ExportFolder::has(const std::string& path) const { return exists(draft_ / path); }
+bool ExportFolder::has(const std::string& path) const { return exists(folder_.draft() / path); }
 
 void ExportFolder::write(const std::string& path, std::string_view content) const {
   open(path).append(content);
   ledger_.append(ledger_line(XXH3_64bits(content.data(), content.size()), path) + "\n");
 }
 
-OutputFile ExportFolder::open(const std::string& path) const { return OutputFile(draft_ / path); }
+OutputFile ExportFolder::open(const std::string& path) const {
+  return OutputFile(folder_.draft() / path);
+}
 
 void ExportFolder::enter(const std::string& path) const {
-  ledger_.append(present_line(draft_, path) + "\n");
+  ledger_.append(present_line(folder_.draft(), path) + "\n");
 }
 
 std::optional<Path> ExportFolder::commit() const {
-  require_room(folder_, draft_);
+  require_room(folder_.path(), folder_.draft());
   // At each step the ledger in place lists every file of ours, so the next export can clean up.
-  std::optional<Path> edited = remove_earlier_export(folder_);
-  rename(draft_ / ledger_name, folder_ / ledger_name);
-  read_ledger(folder_, [&](std::string_view /*line*/, const std::string& path) {
-    create_directories((folder_ / path).parent_path());
-    rename(draft_ / path, folder_ / path);
-  });
+  std::optional<Path> edited = remove_earlier_export(folder_.path());
+  folder_.publish(ledger_name);
+  read_ledger(folder_.path(),
+              [&](std::string_view /*line*/, const std::string& path) { folder_.publish(path); });
   return edited;
 }
 

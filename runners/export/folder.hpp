@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "schemas/files.hpp"
+#include "schemas/out_folder.hpp"
 
 namespace tensorproof {
 
@@ -13,11 +13,6 @@ namespace tensorproof {
 class ExportFolder {
  public:
   explicit ExportFolder(Path folder);
-  ExportFolder(const ExportFolder&) = delete;
-  ExportFolder& operator=(const ExportFolder&) = delete;
-  ExportFolder(ExportFolder&&) = delete;
-  ExportFolder& operator=(ExportFolder&&) = delete;
-  ~ExportFolder();
 
   /// Whether the draft has a file or a folder at `path`.
   [[nodiscard]] bool has(const std::string& path) const;
@@ -32,10 +27,7 @@ class ExportFolder {
   [[nodiscard]] std::optional<Path> commit() const;
 
  private:
-  Path folder_;
-  bool existed_;
-  Descriptor claim_;
-  Path draft_;
+  DraftedFolder folder_;
   OutputFile ledger_;
 };
 

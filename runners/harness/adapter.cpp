@@ -37,7 +37,7 @@ Adapter::~Adapter() {
 
 void Adapter::start() {
   try {
-    auto channel = std::make_unique<Channel>(settings_.argv, settings_.log);
+    auto channel = std::make_unique<Channel>(settings_.argv, settings_.log, settings_.most_mib);
     const Exchange first =
         channel->exchange(hello_request(settings_.options), settings_.start_timeout);
     if (first.end != Exchange::End::replied) refuse(what_happened(first, settings_.start_timeout));

@@ -19,6 +19,7 @@ struct AdapterSettings {
   Seconds timeout{};
   Seconds start_timeout{};
   Log log{};
+  std::optional<std::size_t> most_mib{};
 };
 
 /// The backend could not be tested: its adapter did not start.

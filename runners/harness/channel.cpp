@@ -45,8 +45,8 @@ std::string what_happened(const Exchange& exchange, Seconds limit) {
   return account + "; it last printed:\n" + exchange.chatter.substr(0, last + 1);
 }
 
-Channel::Channel(const std::vector<std::string>& argv, Log log)
-    : process_(argv), log_(std::move(log)) {}
+Channel::Channel(const std::vector<std::string>& argv, Log log, std::optional<std::size_t> most_mib)
+    : process_(argv), log_(std::move(log)), most_mib_(most_mib) {}
 
 void Channel::send(std::string_view& unsent) {
   const ssize_t count = ::write(process_.input.get(), unsent.data(), unsent.size());
@@ -64,7 +64,8 @@ bool Channel::pump(std::string_view& unsent, Seconds patience) {
   const bool errors = streams[0].revents != 0 &&
                       drain(process_.errors, [&](std::string_view bytes) { note(bytes); });
   const bool output = streams[1].revents != 0 &&
-                      drain(process_.output, [&](std::string_view bytes) { received_ += bytes; });
+                      drain(process_.output,
+                            [&](std::string_view bytes) { append_within_limit(received_, bytes); });
   return errors || output;
 }
 
@@ -118,6 +119,14 @@ void Channel::await_exit(Seconds patience) {
   }
 }
 
+bool Channel::is_bloated() {
+  if (!most_mib_ || Clock::now() < next_weighing_) return false;
+  next_weighing_ = Clock::now() + (glance / 2);
+  if (process_.resident_mib() <= *most_mib_) return false;
+  current_.line = text("held more than the --memory-limit of ", *most_mib_, " MiB, and was killed");
+  return true;
+}
+
 Exchange Channel::exchange(std::string_view request, Seconds limit) {
   return await_answer(std::string(request) + '\n', limit);
 }
@@ -146,6 +155,7 @@ Exchange Channel::await_answer(std::string_view unsent, Seconds limit) {
       return finish(Exchange::End::died);
     }
     if (received_.size() > max_bytes) return finish(Exchange::End::overflowed);
+    if (is_bloated()) return finish(Exchange::End::died);
     const Deadline now = Clock::now();
     if (now >= deadline) return finish(Exchange::End::hung);
     if (now >= next_look) {
@@ -154,7 +164,8 @@ Exchange Channel::await_answer(std::string_view unsent, Seconds limit) {
     }
     pump(unsent, gone ? Seconds(0) : deadline - now);
   }
-  if (!current_.replaced) return finish(Exchange::End::replied);
+  if (!current_.replaced)
+    return finish(is_bloated() ? Exchange::End::died : Exchange::End::replied);
   pump(unsent, Seconds(0));  // its last words
   return finish(Exchange::End::died);
 }

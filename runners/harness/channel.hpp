@@ -35,7 +35,8 @@ std::string what_happened(const Exchange& exchange, Seconds limit);
 /// the process reads or prints.
 class Channel {
  public:
-  Channel(const std::vector<std::string>& argv, Log log);
+  /// A process that holds more than `most_mib` counts as dead, and is killed with its channel.
+  Channel(const std::vector<std::string>& argv, Log log, std::optional<std::size_t> most_mib);
 
   Exchange exchange(std::string_view request, Seconds limit);
 
@@ -55,9 +56,13 @@ class Channel {
   void note(std::string_view chatter);
   bool take_answer();
   void await_exit(Seconds patience);
+  /// Looks now and then, and says so in `current_`.
+  bool is_bloated();
 
   ProcessGroup process_;
   Log log_;
+  std::optional<std::size_t> most_mib_;
+  Deadline next_weighing_{};
   std::string received_;
   std::size_t searched_ = 0;  ///< how much of `received_` is known to have no newline
   bool skipping_ = false;     ///< inside a long line that is no reply

@@ -43,6 +43,7 @@ pid_t spawn(std::vector<std::string> argv, const std::vector<int>& streams, pid_
   sigset_t defaults;
   sigemptyset(&defaults);
   sigaddset(&defaults, SIGPIPE);
+  sigaddset(&defaults, SIGXFSZ);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
@@ -71,6 +72,27 @@ std::string describe_status(int status) {
   const bool shell_saw_signal = code > 128 && code < 128 + 32;
   return text("exited with status ", code,
               shell_saw_signal ? " (" + signal_name(code - 128) + ")" : "");
+}
+
+std::vector<pid_t> children_of(pid_t process) {
+  std::vector<pid_t> children;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread(text("/proc/", process, "/task"), gone);
+       thread != std::filesystem::directory_iterator(); thread.increment(gone)) {
+    std::ifstream listed(thread->path() / "children");
+    for (pid_t child = 0; listed >> child;) children.push_back(child);
+  }
+  return children;
+}
+
+std::size_t resident_pages(pid_t process) {
+  std::size_t mapped = 0;
+  std::size_t resident = 0;
+  std::size_t of_files = 0;
+  std::ifstream(text("/proc/", process, "/statm")) >> mapped >> resident >> of_files;
+  std::size_t pages = resident - of_files;
+  for (const pid_t child : children_of(process)) pages += resident_pages(child);
+  return pages;
 }
 
 }  // namespace
@@ -119,18 +141,20 @@ std::optional<std::string> ProcessGroup::ending() {
   return ending_;
 }
 
+std::size_t ProcessGroup::resident_mib() const {
+  return resident_pages(command_) * static_cast<std::size_t>(::getpagesize()) >> 20U;
+}
+
 // Orphans then become our children.
 StrayKiller::StrayKiller() { ::prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
 StrayKiller::~StrayKiller() {
-  const auto first_child = [] {
-    pid_t child = 0;
-    std::ifstream(text("/proc/self/task/", ::getpid(), "/children")) >> child;
-    return child;
-  };
-  for (pid_t child = first_child(); child > 0 && ::kill(child, SIGKILL) == 0;
-       child = first_child()) {
-    ::waitpid(child, nullptr, 0);
+  // Each one that dies may leave orphans of its own.
+  for (bool killed = true; killed;) {
+    killed = false;
+    for (const pid_t child : children_of(::getpid())) {
+      killed = (::kill(child, SIGKILL) == 0 && ::waitpid(child, nullptr, 0) == child) || killed;
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ class ProcessGroup {
 
   /// How the command ended, if it has: "was killed by SIGABRT", "exited with status 1".
   [[nodiscard]] std::optional<std::string> ending();
+
+  /// The MiB of memory that the command and its descendants hold, but for mapped files.
+  [[nodiscard]] std::size_t resident_mib() const;
 
   /// Our ends of its streams. None blocks.
   Descriptor input;

@@ -30,6 +30,7 @@ class Ledger {
   /// Returns whether the row is a fault that the baseline lists.
   bool observe(const ResultRow& row);
 
+  [[nodiscard]] const Baseline& baseline() const { return baseline_; }
   [[nodiscard]] BaselineChanges changes() const;
 
   /// The baseline under which the observed run would have nothing unexpected.

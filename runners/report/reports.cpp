@@ -1,5 +1,6 @@
 #include "runners/report/reports.hpp"
 
+#include <array>
 #include <set>
 
 #include "runners/report/html.hpp"
@@ -7,11 +8,17 @@
 #include "runners/report/summary.hpp"
 #include "runners/report/xml.hpp"
 #include "schemas/json_writer.hpp"
+#include "schemas/out_folder.hpp"
 
 namespace tensorproof {
 namespace {
 
-constexpr std::string_view findings_name = "findings.json";
+constexpr MarkedFile page_file{"report.html", "<title>tensorproof report</title>"};
+constexpr MarkedFile junit_file{"junit.xml", R"(<testsuites name="tensorproof">)"};
+constexpr MarkedFile summary_file{"summary.md", "## tensorproof: "};
+constexpr MarkedFile badge_file{"badge.svg", R"(aria-label="tensorproof: )"};
+constexpr MarkedFile findings_file{"findings.json", "[\n{\"title\": "};
+constexpr std::string_view no_findings = "[\n]\n";
 constexpr std::string_view repro_folder = "repro";
 
 std::string finding_json(const Analysis& run, const Finding& finding) {
@@ -31,7 +38,7 @@ std::string finding_json(const Analysis& run, const Finding& finding) {
 std::set<std::string> earlier_repros(const Path& folder) {
   std::set<std::string> paths;
   try {
-    read_json(read_file(folder / findings_name), Syntax::strict, [&](const Node& root) {
+    read_json(read_file(folder / findings_file.name), Syntax::strict, [&](const Node& root) {
       for (const std::string& path :
            root.list([](const Node& one) { return one["repro"].string(); })) {
         if (Path(path).parent_path() == repro_folder && Path(path).filename() != "..")
@@ -46,6 +53,16 @@ std::set<std::string> earlier_repros(const Path& folder) {
 
 }  // namespace
 
+Descriptor claim_for_reports(const Path& folder) {
+  Descriptor claim = claim_folder(folder);
+  require_own(folder, std::array{page_file, junit_file, summary_file, badge_file});
+  const Path findings = folder / findings_file.name;
+  if (!is_regular_file(findings) || read_file(findings) != no_findings) {
+    require_own(folder, std::array{findings_file});
+  }
+  return claim;
+}
+
 void write_reports(std::vector<Analysis>& runs, const Path& folder) {
   std::set<std::string> stale = earlier_repros(folder);
   std::vector<std::string> lines;
@@ -58,11 +75,11 @@ void write_reports(std::vector<Analysis>& runs, const Path& folder) {
       lines.push_back("\n" + finding_json(runs[i], finding));
     }
   }
-  write_file(folder / findings_name, text("[", join(lines, ","), "\n]\n"));
-  write_file(folder / "report.html", html_report(runs));
-  write_file(folder / "junit.xml", junit_xml(runs));
-  write_file(folder / "summary.md", markdown_summary(runs));
-  write_file(folder / "badge.svg", badge_svg(runs.back()));
+  write_file(folder / findings_file.name, text("[", join(lines, ","), "\n]\n"));
+  write_file(folder / page_file.name, html_report(runs));
+  write_file(folder / junit_file.name, junit_xml(runs));
+  write_file(folder / summary_file.name, markdown_summary(runs));
+  write_file(folder / badge_file.name, badge_svg(runs.back()));
   for (const std::string& path : stale) remove_repro(folder / path);
 }
 

@@ -1,5 +1,6 @@
 #include "runners/report/repro.hpp"
 
+#include <array>
 #include <system_error>
 
 #include "runners/report/repro_script.hpp"
@@ -9,6 +10,9 @@ namespace tensorproof {
 namespace {
 
 constexpr std::string_view command_file = "run.sh";
+
+/// Both kinds of repro say this in their first lines.
+constexpr std::string_view repro_mark = " while the bug stands.";
 
 std::string shell_word(std::string_view word) {
   std::string out = "'";
@@ -27,6 +31,12 @@ std::string run_command(const Launch& launch, const std::string& variant) {
 }
 
 }  // namespace
+
+void require_own_repro(const Path& folder, const std::string& stem) {
+  const std::string script = stem + ".py";
+  const std::string command = text(stem, "/", command_file);
+  require_own(folder, std::array{MarkedFile{script, repro_mark}, MarkedFile{command, repro_mark}});
+}
 
 Repro write_repro(const Path& folder, const std::string& stem, const ResultsHeader& header,
                   const ResultRow& row) {

@@ -6,6 +6,9 @@
 
 namespace tensorproof {
 
+/// Refuses if a repro of that name would replace a file of the user's.
+void require_own_repro(const Path& folder, const std::string& stem);
+
 /// Writes a repro of the failing `row` under `folder`, with `stem` as its path there: a script for
 /// a built-in backend, and for any other adapter a suite of the one case with `run.sh` in it.
 Repro write_repro(const Path& folder, const std::string& stem, const ResultsHeader& header,

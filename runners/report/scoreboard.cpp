@@ -100,8 +100,8 @@ void rank_runs(std::vector<Analysis>& runs) {
 }
 
 std::string write_scoreboard(const Scoreboard& board, const Path& folder) {
-  write_file(folder / "scoreboard.md", board_in_markdown(board));
-  write_file(folder / "scoreboard.json", board_in_json(board));
+  write_file(folder / scoreboard_files[0].name, board_in_markdown(board));
+  write_file(folder / scoreboard_files[1].name, board_in_json(board));
   return board_for_terminal(board);
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include "runners/report/analysis.hpp"
+#include "schemas/out_folder.hpp"
 
 namespace tensorproof {
 
@@ -19,6 +21,10 @@ struct Scoreboard {
   std::vector<Analysis> runs{};
   std::vector<Absentee> absent{};
 };
+
+inline constexpr std::array scoreboard_files{
+    MarkedFile{"scoreboard.md", "## tensorproof scoreboard"},
+    MarkedFile{"scoreboard.json", R"(, "selection": "--tier )"}};
 
 /// Writes scoreboard.md and scoreboard.json, with a line for each run, and returns the table for a
 /// terminal. The report of each run is in the folder of its backend's name.

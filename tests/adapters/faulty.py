@@ -55,6 +55,16 @@ def misbehave(reply):
         leave_children()
         print("last words", file=sys.stderr, flush=True)
         os.abort() if FAULT == "crash" else time.sleep(600)
+    if FAULT == "greedy":
+        hoard = []
+        while len(hoard) < 100:
+            hoard.append(b"x" * 10_000_000)
+            time.sleep(0.005)
+        return reply
+    if FAULT == "endless":
+        os.write(1, b"{")
+        while True:
+            os.write(1, b" " * 65536)
     if FAULT == "flood":
         os.write(2, b"\xff noise \x1b[31m" * 2_000_000)
         say(b"not a reply\n" * 100_000 + b"x" * 5_000_000)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import FIRST_OPERATORS, cases, tensorproof
+from support import FIRST_OPERATORS, cases, contents, tensorproof
 
 
 @pytest.fixture
@@ -20,10 +20,6 @@ def unsqueeze(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unsqueeze")
     tensorproof("generate", "--dialect", "onnx", "--op", "Unsqueeze", "--out", folder)
     return cases(folder)
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.json")}
 
 
 @pytest.mark.parametrize(("dialect", "jobs"), [("onnx", 1), ("torch", 5)])
@@ -87,6 +83,14 @@ def test_shards_divide_what_max_cases_leaves(generate, unsqueeze):
     assert all(shards)
     together = [case["id"] for shard in shards for case in shard]
     assert sorted(together) == sorted(case["id"] for case in unsqueeze[:90])
+
+
+def test_shards_keep_the_cases_and_their_order_in_every_mode(generate):
+    whole = generate("--op", "unsqueeze", dialect="torch")
+    shards = [generate("--op", "unsqueeze", "--shard", f"{i}/2", dialect="torch") for i in (1, 2)]
+    first = {case["id"] for case in shards[0]}
+    assert shards[0] == [case for case in whole if case["id"] in first]
+    assert shards[1] == [case for case in whole if case["id"] not in first]
 
 
 def test_an_empty_shard_is_fine(generate):

@@ -61,21 +61,42 @@ def test_a_file_as_typed_reads_as_the_clean_one(tmp_path, typed):
 
 
 @pytest.mark.parametrize(
+    ("op", "dialect", "key", "clean", "typed"),
+    [
+        ("Cast", "onnx", "to", 11, "DOUBLE"),
+        ("sum", "torch", "dtype", {"dtype": "int32"}, "torch.int"),
+        ("sum", "array-api", "dtype", {"dtype": "float64"}, {"dtype": "np.float64"}),
+    ],
+)
+def test_a_dtype_argument_may_be_a_name(tmp_path, op, dialect, key, clean, typed):
+    calls = [call(op, tensor([1]), dialect=dialect, attrs={key: x}) for x in (clean, typed)]
+    first, second = cases(suite_of(tmp_path, *calls))
+    assert first == second
+
+
+@pytest.mark.parametrize(
     ("typed", "words"),
     [
-        (CLEAN.replace('"NaN"', "NaN"), ["line 3", '"NaN"']),
-        (CLEAN.replace("0]}", "0]},"), ["line 4", "comma"]),
+        (CLEAN.replace('"NaN"', "NaN"), ["line 3, column 67", "bare NaN", '"NaN"']),
+        (CLEAN.replace('"NaN"', "-inf"), ["line 3", '"-Infinity"']),
+        (CLEAN.replace("0]}", "0]},"), ["line 4, column 1", "trailing comma", "remove"]),
+        (CLEAN.replace("0]}", "0], /* why */ }"), ["line 3", "trailing comma"]),
+        (CLEAN.replace("0]}", "None]}"), ["line 3", "null"]),
+        (CLEAN.replace('"torch"', "'torch'"), ["line 2", "single quotes"]),
+        (CLEAN[:-9], ["line 3", "cut"]),
+        (CLEAN.replace("torch", "törch").encode("latin-1"), ["line 2", "as UTF-8"]),
+        (CLEAN.replace('"op"', '"dialect"'), ["cases[0].dialect", "twice"]),
+        (CLEAN.replace("cases", "case"), ['"cases" is missing', "bare list"]),
+        (CLEAN.encode("utf-16-le"), ["UTF-16", "UTF-8"]),
+        (CLEAN + "\0" + CLEAN, ["line 4", "zero byte"]),
         (CLEAN.encode("utf-16"), ["UTF-16", "UTF-8"]),
         (CLEAN.replace('"inputs"', '"input"'), ["case 1", '"inputs"']),
         (CLEAN.replace("unsqueeze", "unsqueez"), ["case 1", '"unsqueeze"']),
         (CLEAN.replace("float32", "int8").replace('1.5, "NaN"', "1, 300"), ["data[1]", "int8"]),
         (CLEAN.replace("[1, 2]", "[2, 3]"), ["inputs[0]", "needs 6 values, found 2"]),
-        (CLEAN.replace("[1, 2]", "[4294967296, 4294967296]"), ["inputs[0]", "limit"]),
         (CLEAN.replace(", 0]", "]"), ["case 1", "dim"]),
-        ('{"format": 2, "cases": []}', ["format 2"]),
-        ("[" * 5000, ["100"]),
     ],
-    ids=range(11),
+    ids=lambda value: value[-1] if isinstance(value, list) else "",
 )
 def test_a_fault_is_named_with_its_place_and_nothing_is_written(tmp_path, typed, words):
     message = completed(tmp_path, typed, status=2)

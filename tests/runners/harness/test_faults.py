@@ -3,16 +3,28 @@
 import json
 import os
 import pty
+import resource
 import signal
 import subprocess
-import time
 import uuid
 import venv
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import BINARY, adapter, call, cases, lines, rows, suite_of, tensor, tensorproof
+from support import (
+    BINARY,
+    adapter,
+    call,
+    capped,
+    cases,
+    lines,
+    processes_with,
+    rows,
+    suite_of,
+    tensor,
+    tensorproof,
+    wait_until,
+)
 
 
 @pytest.fixture(scope="module")
@@ -29,23 +41,6 @@ def command(suite, out, *fault):
 
 def verdicts(folder):
     return [row["verdict"] for row in rows(folder)]
-
-
-def processes_with(marker):
-    def has_marker(process):
-        try:
-            return marker.encode() in (process / "cmdline").read_bytes()
-        except OSError:  # it has just ended
-            return False
-
-    return [process for process in Path("/proc").glob("[0-9]*") if has_marker(process)]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize(("fault", "verdict"), [("crash", "crash"), ("hang", "timeout")])
@@ -92,6 +87,20 @@ def test_a_crash_that_does_not_repeat_names_the_cases_before_it(suite, tmp_path)
 def test_a_bad_reply_costs_one_case(suite, tmp_path, fault, verdict):
     tensorproof(*command(suite, tmp_path, fault), status=1)
     assert verdicts(tmp_path) == ["pass", "pass", verdict, "pass", "pass"]
+
+
+def test_a_backend_that_eats_memory_can_be_capped_and_costs_one_case(suite, tmp_path):
+    tensorproof(*command(suite, tmp_path, "greedy"), "--memory-limit", 200, status=1)
+    assert verdicts(tmp_path) == ["pass", "pass", "crash", "pass", "pass"]
+    assert "--memory-limit of 200 MiB" in rows(tmp_path)[2]["message"]
+    assert rows(tmp_path)[2]["repeated"]
+
+
+def test_a_reply_past_the_limit_costs_one_case(suite, tmp_path):
+    cap = capped(resource.RLIMIT_DATA, 900 << 20)
+    tensorproof(*command(suite, tmp_path, "endless"), status=1, **cap)
+    assert verdicts(tmp_path) == ["pass", "pass", "adapter-error", "pass", "pass"]
+    assert "512 MiB" in rows(tmp_path)[2]["message"]
 
 
 def test_rejecting_everything_earns_no_pass(suite, tmp_path):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import call, findings, mutant, rows, suite_of, tensor, tensorproof
+from support import call, cases, findings, mutant, rows, suite_of, tensor, tensorproof
 
 
 class Project:
@@ -138,6 +138,9 @@ def test_comments_are_read_and_not_lost_in_an_update(project):
     [
         ({"opp": "concat"}, '"op"'),
         ({"op": "concat", "verdict": "crashed"}, '"crash"'),
+        ({"op": ["add", "concta"]}, 'known[0].op: no operator "concta"'),
+        ({"op": "Concat"}, 'it is "concat" there'),
+        ({"dtype": "flaot32"}, '"float32"'),
         ({"reason": "all of it"}, "would excuse every failure"),
     ],
 )
@@ -147,6 +150,34 @@ def test_a_faulty_baseline_is_refused_and_left_alone(project, entry, cause):
     assert "baseline.json" in message
     assert cause in message
     assert project.entries() == [entry]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        '{"format": 1.0, "known": [{"op": "concat", "dtype": ["Float32", "INT32"]}]}',
+        '[{"op": "concat", "dtype": ["f32", "torch.int32"]}] // a bare list',
+    ],
+)
+def test_a_baseline_as_typed_excuses_what_the_clean_one_does(project, typed):
+    project.baseline.write_text(typed)
+    project.run("skips-empty")
+    assert sum(row.get("known", False) for row in rows(project.out)) == 4
+
+
+def test_an_entry_may_name_an_operator_that_only_the_suite_has(project):
+    own = cases(project.suite)
+    own[0] |= {"op": "mine", "id": "array-api/mine/float32/0"}
+    project.suite = project.suite / "edited.json"
+    project.suite.write_text(json.dumps({"format": 1, "cases": own}))
+    project.write({"op": "mine"}, {"op": "concat"})
+    project.run("skips-empty", "--op", "concat")
+
+
+def test_an_update_keeps_the_files_permissions(recorded):
+    recorded.baseline.chmod(0o640)
+    recorded.run("none", "--update-baseline")
+    assert (recorded.entries(), recorded.baseline.stat().st_mode & 0o777) == ([], 0o640)
 
 
 def test_a_missing_baseline_is_not_taken_for_an_empty_one(project):
