@@ -16,6 +16,7 @@ endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(TENSORPROOF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TENSORPROOF_FUZZ "Count edges for libFuzzer, and with the tests build its targets (Clang only)" OFF)
 option(TENSORPROOF_COVERAGE "Count the branches taken in reference/ (Clang only)" OFF)
 option(TENSORPROOF_TESTS "Build the Catch2 tests" OFF)
 

@@ -13,6 +13,10 @@ if(TENSORPROOF_SANITIZE)
   add_compile_options(-fno-sanitize=null,alignment,vptr)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(TENSORPROOF_FUZZ)
+  # The mutator knows JSON, so it needs no trace of comparisons, which would slow the other tests.
+  add_compile_options($<$<NOT:$<BOOL:$<TARGET_PROPERTY:IS_TEST>>>:-fsanitize-coverage=inline-8bit-counters,pc-table>)
+endif()
 if(TENSORPROOF_COVERAGE)
   # Without the list, every inlined function of the standard library would count its branches too.
   file(CONFIGURE OUTPUT counted.txt CONTENT "src:*/reference/*\n")
