@@ -20,16 +20,24 @@ Manifest generate_dialect(const CommandLine& line, const Selection& selection, c
   const SuiteWriter suite(out);
   std::vector<Manifest> parts(ops.size());
   std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers(std::min(jobs, ops.size()));
-  for (auto& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
+  const auto work = [&] {
+    try {
       for (std::size_t i = next++; i < ops.size(); i = next++) {
         parts[i] = suite.write(text(dialect.name, "/", ops[i]),
                                generated_cases(dialect, {ops[i]}, selection));
       }
-    });
+    } catch (...) {
+      next = ops.size();  // so that a full disk stops the others too
+      throw;
+    }
+  };
+  // This thread is one of the jobs: memory is quicker to get in a process that has no other.
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min(jobs, ops.size())) {
+    others.push_back(std::async(std::launch::async, work));
   }
-  for (auto& worker : workers) worker.get();
+  work();
+  for (auto& other : others) other.get();
   Manifest files;
   for (const Manifest& part : parts) files.insert(files.end(), part.begin(), part.end());
   if (files.empty()) require_cases(dialect, selection);

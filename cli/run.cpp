@@ -13,59 +13,18 @@
 #include "cli/progress.hpp"
 #include "cli/run_baseline.hpp"
 #include "cli/selection_flags.hpp"
+#include "cli/work.hpp"
 #include "reference/dialects/registry.hpp"
 #include "runners/harness/interrupt.hpp"
 #include "runners/harness/run_cases.hpp"
 #include "runners/report/reports.hpp"
 #include "runners/report/summary.hpp"
-#include "schemas/suite.hpp"
+#include "schemas/out_folder.hpp"
 
 namespace tensorproof {
 namespace {
 
 constexpr std::size_t log_limit = std::size_t{1} << 20U;
-
-/// What is to be run.
-struct Work {
-  CaseSource cases;
-  std::optional<std::size_t> count;
-  SuiteOrigin origin{};
-  std::set<std::string> ops{};  ///< all that a given suite has, selected or not
-};
-
-/// Reads the whole suite first, so that a fault in it is found before the backend starts.
-Work work_of_suite(const Path& suite, const Selection& selection) {
-  Selection unsharded = selection;
-  unsharded.shard = {};
-  const Selection only_shard{.shard = selection.shard};
-  Selector filters(unsharded);
-  Selector shard(only_shard);
-  std::size_t selected = 0;
-  std::string ids;
-  std::set<std::string> ops;
-  read_suite(suite, [&](const Case& vector) {
-    ops.insert(vector.call.op);
-    if (!filters.admits(vector)) return;
-    ids = digest(ids + vector.id);
-    selected += shard.admits(vector) ? 1 : 0;
-  });
-  SuiteOrigin origin = read_origin(suite);
-  if (ids.empty() && origin.shard.empty())
-    within([&] { refuse_empty(selection, false); }, suite.string());
-  if (origin.name.empty()) origin.name = ids;
-  return {suite_cases(suite, selection), selected, std::move(origin), std::move(ops)};
-}
-
-Work work_for_adapter(const Hello& hello, Selection selection) {
-  if (std::ranges::count(dialects(), hello.dialect, &Dialect::name) == 0) {
-    throw Untestable(text("the adapter speaks an unknown dialect, ", in_quotes(hello.dialect)));
-  }
-  const Dialect& dialect = find_dialect(hello.dialect);
-  if (selection.modes.empty()) selection.modes = declared_modes(hello);
-  require_cases(dialect, selection);
-  return {generated_cases(dialect, selected_operators(dialect, selection), selection),
-          std::nullopt};
-}
 
 /// Keeps the first MiB that adapters print. A log is known for ours only by the results beside it.
 Log log_in(const Path& out) {

@@ -197,14 +197,18 @@ Call control_for(const Definition& definition, const Arguments& arguments, const
   broken.arguments = bind_symbols(arguments, symbol_values(arguments).back()).value_or(Arguments{});
   for (std::size_t i = 0; i < broken.count(); ++i) broken.set_shape(i, broken.shape(i));
 
-  // Most of a sweep is shapes that clash, and a repair that fails costs an exception.
-  const bool clash = broken_rule(vector) == rules::broadcast_compatible.label;
+  // Most of a sweep is shapes that clash. That needs no search, whose failures cost exceptions.
+  if (broken_rule(vector) == rules::broadcast_compatible.label &&
+      definition.op->meaning.family == families::binary) {
+    Sketch sketch = broken;
+    make_broadcastable(sketch);
+    if (auto control = if_valid(definition, filled(sketch), vector.call.mode)) return *control;
+  }
 
   // One repair alone if that will do; else more and more of them.
   for (const bool cumulative : {false, true}) {
     Sketch sketch = broken;
     for (const auto repair : repairs) {
-      if (!cumulative && clash && repair == plain_index_lists) continue;
       if (!cumulative) sketch = broken;
       repair(sketch);
       if (auto control = if_valid(sketch, vector.call.mode)) return *control;

@@ -4,12 +4,13 @@
 #include <cmath>
 #include <numeric>
 #include <unordered_set>
+#include <utility>
 
 #include "generator/complete.hpp"
 #include "generator/plan.hpp"
 #include "generator/smoke_picks.hpp"
 #include "reference/core/real.hpp"
-#include "reference/dialects/registry.hpp"
+#include "reference/evaluate.hpp"
 
 namespace tensorproof {
 
@@ -52,10 +53,11 @@ bool admits_zeros(const Case& vector) {
   return sizeable;
 }
 
-bool has_floating_operand(const Arguments& arguments) {
-  return std::ranges::any_of(arguments.operands, [](const Value& operand) {
-    return is_floating(tensor_dtype(operand).value_or(DType::boolean));
-  });
+/// A step near the golden ratio of the count reaches every draft, and keeps a prefix spread out.
+std::size_t golden_step(std::size_t count) {
+  std::size_t step = std::max<std::size_t>(count * 618 / 1000, 1);
+  while (std::gcd(step, count) != 1) ++step;
+  return step;
 }
 
 /// A group as it is walked: in a scattered order, in one version or each draft's main one.
@@ -66,13 +68,12 @@ struct Walk {
   std::size_t length;
   std::string name{};  ///< no other walk of the operator has it
   std::size_t position = 0;
+  std::size_t index = Rng().fork(group->name).below(std::max<std::size_t>(group->count, 1));
+  std::size_t step = golden_step(group->count);
 
-  /// A step near the golden ratio of the count reaches every draft, and keeps a prefix spread out.
   [[nodiscard]] std::size_t next_index() {
-    const std::size_t count = group->count;
-    std::size_t step = std::max<std::size_t>(count * 618 / 1000, 1);
-    while (std::gcd(step, count) != 1) ++step;
-    return (Rng().fork(group->name).below(count) + (position++ * step)) % count;
+    ++position;
+    return std::exchange(index, (index + step) % group->count);
   }
 };
 

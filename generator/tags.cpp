@@ -29,6 +29,8 @@ Shape integers_in(const Value& value) {
 
 Facts facts_of(const Operator& op, const Arguments& arguments, const Case& vector) {
   Facts facts{op.meaning.family, &op, &arguments, &vector};
+  facts.shapes.reserve(arguments.operands.size() + 1);
+  facts.tensors.reserve(arguments.operands.size());
   for (const Value& operand : arguments.operands) {
     if (const auto* symbolic = operand.find<SymbolicTensor>()) {
       Shape& shape = facts.shapes.emplace_back();
@@ -39,8 +41,9 @@ Facts facts_of(const Operator& op, const Arguments& arguments, const Case& vecto
     } else if (operand.is<List>()) {
       facts.shapes.push_back(integers_of(operand));
     } else if (operand.is<Tensor>() || is_scalar(operand)) {
-      facts.shapes.push_back(as_tensor(operand).shape());
-      facts.tensors.push_back(parts_of(as_tensor(operand)));
+      Tensor tensor = as_tensor(operand);
+      facts.shapes.push_back(tensor.shape());
+      facts.tensors.push_back(is_complex(tensor.dtype()) ? parts_of(tensor) : std::move(tensor));
     }
   }
   if (arguments.has(Role::shape)) facts.shapes.push_back(integers_in(arguments[Role::shape]));
@@ -85,12 +88,12 @@ bool is_broadcast(const Facts& facts) {
 }
 
 bool has_zero_against_one(const Facts& facts) {
-  std::set<std::pair<std::size_t, std::int64_t>> seen;
-  for (const Shape& shape : facts.shapes) {
-    for (std::size_t i = 0; i < shape.size(); ++i) seen.emplace(shape.size() - i, shape[i]);
-  }
-  return is_broadcast(facts) && std::ranges::any_of(seen, [&](const auto& dim) {
-           return dim.second == 0 && seen.contains({dim.first, 1});
+  const auto meets = [](const Shape& a, const Shape& b) {
+    const auto apart = [](std::int64_t x, std::int64_t y) { return x != 0 || y != 1; };
+    return !std::equal(a.rbegin(), a.rbegin() + std::min(rank(a), rank(b)), b.rbegin(), apart);
+  };
+  return facts.family.broadcasts && std::ranges::any_of(facts.shapes, [&](const Shape& a) {
+           return std::ranges::any_of(facts.shapes, [&](const Shape& b) { return meets(a, b); });
          });
 }
 
@@ -282,6 +285,7 @@ std::vector<std::string> tags_of(const Operator& op, const Arguments& arguments,
                                  const Case& vector) {
   const Facts facts = facts_of(op, arguments, vector);
   std::vector<std::string> names;
+  names.reserve(8);
   for (const Tag& tag : all_tags()) {
     if (tag.applies(facts)) names.push_back(tag.name);
   }

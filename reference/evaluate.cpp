@@ -1,6 +1,7 @@
 #include "reference/evaluate.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -20,12 +21,18 @@ constexpr std::size_t max_symbols = 6;
 constexpr std::int64_t largest_binding = 3;
 
 template <typename Test>
-bool any_real(const List& values, const Test& test) {
-  return std::ranges::any_of(values, [&](const Value& value) {
-    if (!value.is<Tensor>() && !is_scalar(value)) return false;
-    const Tensor tensor = parts_of(as_tensor(value));
+bool any_real(const Value& value, const Test& test) {
+  const auto in = [&](const Tensor& tensor) {
     return std::ranges::any_of(tensor.reals(), [&](double x) { return test(tensor.dtype(), x); });
-  });
+  };
+  const auto* tensor = value.find<Tensor>();
+  if (tensor != nullptr && !is_complex(tensor->dtype())) return in(*tensor);
+  return (tensor != nullptr || is_scalar(value)) && in(parts_of(as_tensor(value)));
+}
+
+template <typename Test>
+bool any_real(const List& values, const Test& test) {
+  return std::ranges::any_of(values, [&](const Value& value) { return any_real(value, test); });
 }
 
 /// No arithmetic is done in a narrow dtype, and its subnormals are a good share of its values.
@@ -33,8 +40,8 @@ bool may_be_flushed(DType dtype, double x) { return !is_narrow(dtype) && is_subn
 
 /// A Python scalar takes the dtype of an array beside it, and may be subnormal there.
 bool has_subnormal_scalar(const List& operands) {
-  List scalars = operands;
-  std::erase_if(scalars, [](const Value& operand) { return !is_scalar(operand); });
+  List scalars;
+  std::ranges::copy_if(operands, std::back_inserter(scalars), is_scalar);
   return std::ranges::any_of(operands, [&](const Value& operand) {
     const DType dtype = tensor_dtype(operand).value_or(DType::boolean);
     return is_inexact(dtype) && any_real(scalars, [&](DType /*own*/, double x) {
@@ -56,22 +63,24 @@ std::int64_t highest_rank(const List& values) {
 
 /// The caveats that hold for any operator.
 void add_caveats(const Definition& definition, const List& given, Result& result) {
-  List exact = given;  // a bound already allows for a flushed or an unsigned zero
-  List all = given;
+  List exact;  // a bound already allows for a flushed or an unsigned zero
+  List bounded;
   for (const Expected& output : result.outputs) {
-    all.push_back(output.value);
-    if (!output.tolerance) exact.push_back(output.value);
+    (output.tolerance ? bounded : exact).push_back(output.value);
   }
   const auto note = [&](bool applies, const Rule& rule) {
     if (applies) result.caveats.push_back(&rule);
   };
-  note(any_real(exact, may_be_flushed) || has_subnormal_scalar(given), subnormal);
-  note(highest_rank(all) > 8, high_rank);
-  note(highest_rank(all) > definition.op->max_rank.value_or(INT64_MAX), documented_rank);
-  const List computed(exact.begin() + std::ssize(given), exact.end());
+  const auto anywhere = [&](const auto& test) {
+    return any_real(given, test) || any_real(exact, test);
+  };
+  note(anywhere(may_be_flushed) || has_subnormal_scalar(given), subnormal);
+  const auto highest = std::max({highest_rank(given), highest_rank(exact), highest_rank(bounded)});
+  note(highest > 8, high_rank);
+  note(highest > definition.op->max_rank.value_or(INT64_MAX), documented_rank);
   note(!definition.dialect->specifies_zero_sign && definition.op->meaning.family.computes &&
-           any_real(exact, [](DType /*dtype*/, double x) { return is_negative_zero(x); }) &&
-           any_real(computed, [](DType /*dtype*/, double x) { return x == 0; }),
+           anywhere([](DType /*dtype*/, double x) { return is_negative_zero(x); }) &&
+           any_real(exact, [](DType /*dtype*/, double x) { return x == 0; }),
        zero_sign);
 }
 
@@ -127,9 +136,7 @@ void settle_cotangents(const Outputs& outputs, const CotangentSource& source, Li
 
 Result backward(const Definition& definition, const Arguments& arguments,
                 const CotangentSource& source, List& cotangents) {
-  if (std::ranges::none_of(arguments.operands, [](const Value& operand) {
-        return is_floating(tensor_dtype(operand).value_or(DType::boolean));
-      })) {
+  if (!has_floating_operand(arguments)) {
     refuse("mode: grad needs a floating tensor among the inputs");
   }
   Result result = forward(definition, arguments);
@@ -180,6 +187,12 @@ void infer_shapes(const Definition& definition, const Arguments& arguments, Case
 }
 
 }  // namespace
+
+bool has_floating_operand(const Arguments& arguments) {
+  return std::ranges::any_of(arguments.operands, [](const Value& operand) {
+    return is_floating(tensor_dtype(operand).value_or(DType::boolean));
+  });
+}
 
 std::vector<Symbols> symbol_values(const Arguments& arguments) {
   std::set<std::string> names;

@@ -14,6 +14,9 @@ using CotangentSource = std::function<Tensor(const Tensor& output)>;
 /// Refuses a call that does not fit its operator's signature, or is past a limit.
 Case evaluate(Call call, const CotangentSource& cotangent_for = {});
 
+/// Without one, a call has no gradient.
+bool has_floating_operand(const Arguments& arguments);
+
 /// The arguments with each symbol bound, so that tensors have a shape and no data.
 /// Nothing, if some dim then has no value or a negative one.
 std::optional<Arguments> bind_symbols(Arguments arguments, const Symbols& symbols);

@@ -1,139 +1,14 @@
 #include "reference/dialects/signature.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <span>
 #include <utility>
 
-#include "reference/core/dtype_names.hpp"
+#include "reference/dialects/forms.hpp"
 
 namespace tensorproof {
 namespace {
-
-bool is_index(const Value& value) {
-  return value.is<Int>() && value.as<Int>() >= INT64_MIN && value.as<Int>() <= INT64_MAX;
-}
-
-bool is_index_list(const Value& value) {
-  return value.is<List>() && std::ranges::all_of(value.as<List>(), is_index);
-}
-
-template <typename Item>
-bool is_list_of(const Value& value) {
-  return value.is<List>() && std::ranges::all_of(value.as<List>(), &Value::is<Item>);
-}
-
-bool is_kind(const Value& value) { return value.is<DType>() || value.is<std::string>(); }
-bool holds_scalars(const Value& value) {
-  return value.is<List>() ? std::ranges::all_of(value.as<List>(), holds_scalars) : is_scalar(value);
-}
-
-/// onnx.proto's `TensorProto.DataType`.
-constexpr auto dtype_codes = std::to_array<std::pair<int, DType>>({{1, DType::float32},
-                                                                   {2, DType::uint8},
-                                                                   {3, DType::int8},
-                                                                   {4, DType::uint16},
-                                                                   {5, DType::int16},
-                                                                   {6, DType::int32},
-                                                                   {7, DType::int64},
-                                                                   {9, DType::boolean},
-                                                                   {10, DType::float16},
-                                                                   {11, DType::float64},
-                                                                   {12, DType::uint32},
-                                                                   {13, DType::uint64},
-                                                                   {16, DType::bfloat16},
-                                                                   {17, DType::float8_e4m3fn},
-                                                                   {18, DType::float8_e4m3fnuz},
-                                                                   {19, DType::float8_e5m2},
-                                                                   {20, DType::float8_e5m2fnuz},
-                                                                   {21, DType::uint4},
-                                                                   {22, DType::int4},
-                                                                   {23, DType::float4_e2m1fn},
-                                                                   {24, DType::float8_e8m0fnu},
-                                                                   {25, DType::uint2},
-                                                                   {26, DType::int2},
-                                                                   {27, DType::float6_e2m3fn},
-                                                                   {28, DType::float6_e3m2fn}});
-
-std::optional<DType> dtype_of_code(Int code) {
-  const auto* found = std::ranges::find(dtype_codes, code, &std::pair<int, DType>::first);
-  return found == dtype_codes.end() ? std::nullopt : std::optional(found->second);
-}
-
-struct FormCheck {
-  bool fits;
-  std::string_view wanted;
-};
-
-FormCheck check(Form form, const Value& value) {
-  switch (form) {
-    case Form::tensor:
-      return {tensor_dtype(value).has_value(), "a tensor"};
-    case Form::tensor_or_scalar:
-      return {tensor_dtype(value) || is_scalar(value), "a tensor or a scalar"};
-    case Form::scalar:
-      return {is_scalar(value), "a scalar"};
-    case Form::integer:
-      return {is_index(value), "a 64-bit integer"};
-    case Form::integer_or_null:
-      return {is_index(value) || value.is<Null>(), "a 64-bit integer or null"};
-    case Form::integers:
-    case Form::spread_integers:
-      return {is_index_list(value), "a list of 64-bit integers"};
-    case Form::integer_or_integers:
-      return {is_index(value) || is_index_list(value), "a 64-bit integer or a list of them"};
-    case Form::index_tensor:
-      return {value.is<Tensor>() && value.as<Tensor>().has_data(),
-              R"(a tensor with data, such as {"dtype": "int64", "shape": [1], "data": [0]})"};
-    case Form::constant_tensor:
-      return {value.is<Tensor>() && value.as<Tensor>().has_data(), "a tensor with data"};
-    case Form::nested:
-      return {holds_scalars(value) || (value.is<Tensor>() && value.as<Tensor>().has_data()),
-              "a tensor with data, a scalar, or lists of scalars"};
-    case Form::flag:
-      return {value.is<bool>(), "true or false"};
-    case Form::flag_code:
-      return {value.is<Int>() && (value.as<Int>() == 0 || value.as<Int>() == 1), "0 or 1"};
-    case Form::real:
-      return {value.is<double>(), "a float"};
-    case Form::reals:
-      return {is_list_of<double>(value), "a list of floats"};
-    case Form::real_or_reals:
-      return {value.is<double>() || is_list_of<double>(value), "a float or a list of them"};
-    case Form::word:
-      return {value.is<std::string>(), "a string"};
-    case Form::words:
-      return {is_list_of<std::string>(value), "a list of strings"};
-    case Form::integers_or_word:
-      return {is_index(value) || is_index_list(value) || value.is<std::string>(),
-              "a 64-bit integer, a list of them, or a string"};
-    case Form::dtype_code:
-      return {value.is<Int>() && dtype_of_code(value.as<Int>()),
-              "the TensorProto.DataType of a bool, integer or float, such as 1 for float32"};
-    case Form::dtype:
-      return {value.is<DType>(), R"(a dtype, such as {"dtype": "float32"})"};
-    case Form::typed:
-      return {value.is<DType>() || value.is<Tensor>(), "a dtype or a tensor"};
-    case Form::typed_or_scalar:
-      return {value.is<DType>() || value.is<Tensor>() || is_scalar(value),
-              "a dtype, a tensor or a scalar"};
-    case Form::dtype_kinds:
-      return {value.is<List>() ? std::ranges::all_of(value.as<List>(), is_kind) : is_kind(value),
-              "a dtype, a string or a list of those"};
-    case Form::dtype_or_null:
-      return {value.is<DType>() || value.is<Null>(), R"(a dtype, such as {"dtype": "float32"})"};
-  }
-  return {};
-}
-
-FormCheck check(const Parameter& parameter, const Value& value) {
-  const bool undefined =  // 0 is ONNX's code for no dtype
-      parameter.form == Form::dtype_code && value.is<Int>() && value.as<Int>() == 0;
-  const bool omitted =
-      (value.is<Null>() || undefined) && parameter.fallback && parameter.fallback->is<Null>();
-  return omitted ? FormCheck{true} : check(parameter.form, value);
-}
 
 /// Hands `take` each parameter that `call` gives, with the values given for it.
 template <typename SomeCall, typename Take>
@@ -172,34 +47,6 @@ void match(const Signature& signature, SomeCall& call, const Take& take) {
   }
 }
 
-/// Recipes give integers as a list; each form has its own way to hold them.
-Value in_form(Form form, const Value& value) {
-  const auto* list = value.find<List>();
-  if (form == Form::flag_code && value.is<bool>()) return Int{value.as<bool>() ? 1 : 0};
-  if (form == Form::dtype_code && value.is<DType>()) {
-    for (const auto& [code, dtype] : dtype_codes) {
-      if (dtype == value.as<DType>()) return Int{code};
-    }
-  }
-  if (form == Form::constant_tensor && value.is<Tensor>()) return value.as<Tensor>().as_const();
-  if ((form == Form::index_tensor || form == Form::constant_tensor) && is_index_list(value)) {
-    return Tensor(DType::int64, {std::ssize(*list)},
-                  [&](std::size_t i) { return (*list)[i].as<Int>(); })
-        .as_const();
-  }
-  return form == Form::integer && list != nullptr && list->size() == 1 ? list->front() : value;
-}
-
-/// The inverse of `in_form`, for the codes.
-Value decoded(Form form, const Value& value) {
-  const Int* code = value.find<Int>();
-  if (code != nullptr && form == Form::flag_code) return *code != 0;
-  if (code != nullptr && form == Form::dtype_code && *code == 0) return {};
-  const auto dtype =
-      code != nullptr && form == Form::dtype_code ? dtype_of_code(*code) : std::nullopt;
-  return dtype ? Value(*dtype) : value;
-}
-
 void drop_trailing_nulls(List& values) {
   while (!values.empty() && values.back().is<Null>()) values.pop_back();
 }
@@ -209,13 +56,14 @@ void bind_parameter(const Parameter& parameter, const Value& value, const std::s
   if (parameter.count != Count::one && !value.is<List>()) {
     refuse(in_quotes(parameter.name), " of ", op, " must be one list that holds them all");
   }
-  for (const Value& item : parameter.count == Count::one ? List(1, value) : value.as<List>()) {
-    const auto [fits, wanted] = check(parameter, item);
+  const auto items = parameter.count == Count::one ? std::span(&value, 1) : value.as<List>();
+  for (const Value& item : items) {
+    const auto [fits, wanted] = forms::check(parameter, item);
     if (!fits) refuse(in_quotes(parameter.name), " of ", op, " must be ", wanted);
     if (parameter.role == Role::operand) {
       arguments.operands.push_back(item);
     } else {
-      arguments.settings.emplace(parameter.role, decoded(parameter.form, item));
+      arguments.settings.emplace(parameter.role, forms::decoded(parameter.form, item));
     }
   }
 }
@@ -225,38 +73,14 @@ List values_for(const Parameter& parameter, const Arguments& arguments,
                 std::span<const Value>& operands) {
   if (parameter.role != Role::operand) {
     const auto found = arguments.settings.find(parameter.role);
-    return found == arguments.settings.end() ? List()
-                                             : List(1, in_form(parameter.form, found->second));
+    return found == arguments.settings.end()
+               ? List()
+               : List(1, forms::in_form(parameter.form, found->second));
   }
   const std::size_t count =
       parameter.count == Count::one ? std::min<std::size_t>(1, operands.size()) : operands.size();
   const auto taken = std::exchange(operands, operands.subspan(count)).first(count);
   return count == 1 && taken[0].is<Null>() ? List() : List(taken.begin(), taken.end());
-}
-
-bool takes_dtype_alone(Form form) {
-  return form == Form::dtype || form == Form::dtype_or_null || form == Form::dtype_code ||
-         form == Form::typed || form == Form::typed_or_scalar;
-}
-
-void tidy_value(Form form, Mode mode, Value& value) {
-  if (form == Form::nested) return;
-  if (takes_dtype_alone(form) && value.is<std::string>()) {
-    value = typed_dtype(value.as<std::string>());
-  }
-  const bool floats = form == Form::real || form == Form::reals || form == Form::real_or_reals;
-  if (floats && value.is<Int>()) value = static_cast<double>(value.as<Int>());
-  if (form == Form::flag_code || form == Form::dtype_code) value = in_form(form, value);
-  const bool data = form == Form::tensor || form == Form::tensor_or_scalar;
-  const auto* real = value.find<double>();
-  if (real != nullptr && !data && form != Form::scalar && form != Form::typed_or_scalar &&
-      !floats && std::abs(*real) <= 0x1p53 && *real == std::trunc(*real)) {
-    value = static_cast<Int>(*real);
-  }
-  const auto* tensor = value.find<Tensor>();
-  if (tensor == nullptr || mode != Mode::shape || tensor->is_const()) return;
-  value = data ? Value(SymbolicTensor{tensor->dtype(), symbolic(tensor->shape())})
-               : Value(tensor->as_const());
 }
 
 }  // namespace
@@ -320,11 +144,12 @@ std::vector<std::int64_t> integers_of(const Value& value) {
 
 Arguments bind_arguments(const Signature& signature, const Call& call) {
   Arguments arguments;
+  arguments.operands.reserve(call.inputs.size());
   std::optional<std::string_view> missing;
   match(signature, call, [&](const Parameter& parameter, std::span<const Value> given, bool many) {
     if (!given.empty() || many) {
-      bind_parameter(parameter, many ? Value(List(given.begin(), given.end())) : given.front(),
-                     call.op, arguments);
+      const Value all = many ? Value(List(given.begin(), given.end())) : Value();
+      bind_parameter(parameter, many ? all : given.front(), call.op, arguments);
     } else if (!parameter.fallback) {
       missing = missing.value_or(parameter.name);
     } else if (parameter.role == Role::operand) {
@@ -365,7 +190,7 @@ std::optional<Call> spell(const Signature& signature, const Arguments& arguments
   List skipped;  // the fallbacks of omitted positions, which a later one needs before it
   for (const Parameter& parameter : signature) {
     List values = values_for(parameter, arguments, operands);
-    const auto fits = [&](const Value& value) { return check(parameter, value).fits; };
+    const auto fits = [&](const Value& value) { return forms::check(parameter, value).fits; };
     const bool omitted = values.empty() && parameter.count == Count::one;
     if ((omitted && !parameter.fallback) || !std::ranges::all_of(values, fits)) return std::nullopt;
     if (parameter.count == Count::list) values = List(1, Value(values));
@@ -388,7 +213,8 @@ std::optional<Call> spell(const Signature& signature, const Arguments& arguments
 
 Call tidy(const Signature& signature, Call call) {
   match(signature, call, [&](const Parameter& parameter, std::span<Value> given, bool /*many*/) {
-    for_each_leaf(given, [&](Value& value) { tidy_value(parameter.form, call.mode, value); });
+    for_each_leaf(given,
+                  [&](Value& value) { forms::tidy_value(parameter.form, call.mode, value); });
   });
   return call;
 }

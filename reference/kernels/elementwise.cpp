@@ -31,12 +31,13 @@ class Tally {
     const DType held = dtype_ == DType::boolean ? dtype_ : working;
     const Element value = held_as(admitted.value, held);
     if (index == values_.size()) {
-      values_.push_back(convert(value, dtype_));
+      values_.push_back(held == dtype_ ? value : convert(value, dtype_));
       bounds_.push_back(0);
       ulp_ = std::max(ulp_, admitted.ulp);
       loose_ulp_ = std::max(loose_ulp_, admitted.loose_ulp);
+    } else {
+      admit(index, value);
     }
-    admit(index, value);
     for (const Element& other : admitted.others) admit(index, held_as(other, held));
     if (admitted.abs) {
       exact_ = false;

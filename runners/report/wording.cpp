@@ -5,7 +5,7 @@ namespace {
 
 std::string deed(const Finding& finding, const Catalog& catalog) {
   const std::string breach =
-      look_up(catalog.breaches, finding.rule, "a call outside " + finding.rule);
+      look_up(catalog.breaches, finding.rule, "a call that breaks " + finding.rule);
   const std::string on = finding.rule.empty() ? "" : " on " + breach;
   const bool inferred = finding.mode == Mode::shape;
   switch (finding.verdict) {

@@ -1,4 +1,5 @@
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
@@ -159,6 +160,27 @@ TEST_CASE("settling rounds each value, and leaves unjudged what may overflow") {
   CHECK(expected.choices.size() == 2);
   CHECK(expected.choices.at(2).empty());
   CHECK(expected.choices.at(3).empty());
+}
+
+TEST_CASE("the quick ways to print, round and widen a number agree with the general ones") {
+  Rng rng(11);
+  for (int i = 0; i < 3000; ++i) {
+    const auto units = static_cast<double>(rng.between(-(1 << 27), 1 << 27) >> rng.below(27));
+    const double coarse = units / 1024;
+    std::array<char, 40> digits{};
+    std::string general(
+        digits.data(),
+        std::to_chars(digits.begin(), digits.end(), coarse, std::chars_format::fixed).ptr);
+    if (coarse == std::trunc(coarse)) general += ".0";
+    REQUIRE(shortest(coarse) == general);
+
+    const auto any = std::bit_cast<double>(rng.next());
+    if (std::isnan(any)) continue;
+    const int exponent = static_cast<int>(rng.between(-1100, 1100));
+    REQUIRE(times_two_to(any, exponent) == std::ldexp(any, exponent));
+    REQUIRE(Real(any).to(DType::float64) == any);
+    REQUIRE(Real(any) + Real(-any) == 0);
+  }
 }
 
 }  // namespace

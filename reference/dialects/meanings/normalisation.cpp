@@ -65,6 +65,10 @@ Standardisation over_last_dims(const Arguments& given, std::size_t first) {
   return task;
 }
 
+namespace {
+
+/// Over each of some groups of channels in each sample. The other operands have an element a
+/// channel.
 Standardisation over_channel_groups(const Arguments& given, std::int64_t groups) {
   const Shape& shape = given.tensor().shape();
   require(shape[1] > 0, rules::layer_not_empty);
@@ -77,6 +81,8 @@ Standardisation over_channel_groups(const Arguments& given, std::int64_t groups)
   task.bias = by_channel(given.operand(2), {groups, each, 1});
   return task;
 }
+
+}  // namespace
 
 Standardisation over_batch(const Arguments& given, std::size_t scale, std::size_t mean) {
   const Shape& shape = given.tensor().shape();

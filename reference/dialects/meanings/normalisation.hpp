@@ -38,10 +38,6 @@ inline const Rule statistics_stay{
 /// Over the dims from `first` on. The second and third operands broadcast to the first.
 Standardisation over_last_dims(const Arguments& given, std::size_t first);
 
-/// Over each of some groups of channels in each sample. The other operands have an element a
-/// channel.
-Standardisation over_channel_groups(const Arguments& given, std::int64_t groups);
-
 /// Over all but the channels. `scale` and `mean` are the places among the operands of the scale,
 /// which the bias follows, and of the mean, which the variance follows.
 Standardisation over_batch(const Arguments& given, std::size_t scale, std::size_t mean);

@@ -8,13 +8,12 @@
 #include "reference/dialects/parameters.hpp"
 #include "reference/kernels/axis.hpp"
 #include "reference/kernels/movement.hpp"
-#include "reference/kernels/narrow/narrow_cast.hpp"
 
 namespace tensorproof::onnx {
 namespace {
 
 using dtypes::all, dtypes::bfloat16, dtypes::numbers;
-using kernels::BlockOrder, kernels::CastOverflow, kernels::PadMode;
+using kernels::BlockOrder, kernels::PadMode;
 using meanings::checked, meanings::moving, meanings::with_caveat;
 using parameters::index_input, parameters::keyword, parameters::operand, parameters::output_count;
 
@@ -57,19 +56,9 @@ const Rule copies_nothing{
     "A mode that copies may be refused where negative pads remove a whole dim."};
 const Rule no_dims{"onnx.pad-or-slice-of-scalar", Force::may_refuse,
                    "A tensor of rank 0 has no dim to pad or slice, and stays as it is if taken."};
-const Rule float8_options{"onnx.options-of-8-bit-floats", Force::may_refuse,
-                          "saturate and round_mode change no cast to another dtype than an 8-bit "
-                          "float, if they are taken."};
 const Rule copies_for_each_dim{"onnx.repeats-for-each-dim", Force::must_reject,
                                "Tile has one count for each dim of the input.",
                                "a list of counts of the wrong length"};
-
-/// Versions that take every dtype but the narrow ones. bfloat16 came with opset 13.
-std::vector<Version> at(std::initializer_list<int> opsets) {
-  std::vector<Version> versions;
-  for (const int since : opsets) versions.push_back({since, since < 13 ? all - bfloat16 : all});
-  return versions;
-}
 
 Parameter integer(std::string_view name, Role role, std::optional<Value> fallback) {
   return keyword(name, role, Form::integer, std::move(fallback));
@@ -303,37 +292,6 @@ Result count_of_elements(const Arguments& given) {
   return exactly(Tensor::of(DType::int64, {}, {Int{given.tensor().size()}}));
 }
 
-DType cast_target(const Arguments& given) { return given.dtype_or(given.tensors().back().dtype()); }
-
-bool sets_idle_options(const Arguments& given) {
-  const bool to_scale = cast_target(given) == DType::float8_e8m0fnu;
-  const bool to_float8 = to_scale || dtypes::float8s.contains(cast_target(given));
-  return (!to_float8 && !given.value_or(roles::saturate, true)) ||
-         (!to_scale && given.has(roles::round_mode) && given.word(roles::round_mode) != "up");
-}
-
-/// Before opset 24, an infinity does not saturate in the dtypes that have one zero.
-Meaning cast_by_tables(bool infinity_saturates) {
-  Meaning meaning = meanings::cast(CastOverflow::specified);
-  meaning.forward = [infinity_saturates, wide = meaning.forward](const Arguments& given) {
-    const DType dtype = cast_target(given);
-    if (!is_narrow(dtype)) return wide(given);
-    Narrowing how{given.value_or(roles::saturate, true), infinity_saturates};
-    if (dtype == DType::float8_e8m0fnu) {
-      how.rounding = chosen<PowerRounding>(given.word(roles::round_mode),
-                                           {{"up", PowerRounding::up},
-                                            {"down", PowerRounding::down},
-                                            {"nearest", PowerRounding::nearest}});
-    }
-    return kernels::narrow_cast(given.tensor(), dtype, how);
-  };
-  return with_caveat(float8_options, sets_idle_options, meaning);
-}
-
-Result bitcast(const Arguments& given) {
-  return kernels::bitcast(given.tensor(), given[Role::dtype].as<DType>());
-}
-
 std::vector<Operator> shapes() {
   const Parameter data = operand("data");
   const Parameter input = operand("input");
@@ -343,47 +301,47 @@ std::vector<Operator> shapes() {
   const Meaning to_depth = blocks("space_to_depth", kernels::space_to_depth);
   return {
       {"DepthToSpace",
-       at({11, 13, 28}),
+       all_at({11, 13, 28}),
        {input, blocksize, order},
        blocks("depth_to_space", kernels::depth_to_space)},
       {"Flatten",
-       with_narrow(at({11, 13, 21, 23, 24, 25}), 19),
+       with_narrow(all_at({11, 13, 21, 23, 24, 25}), 19),
        {input, integer("axis", Role::axis, Int{1})},
        moving(families::axis_pair, "flatten", as_matrix)},
       {"Identity",
-       with_narrow(at({1, 13, 14, 16, 19, 21, 23, 24, 25}), 19),
+       with_narrow(all_at({1, 13, 14, 16, 19, 21, 23, 24, 25}), 19),
        {input},
        meanings::identity()},
       {"Reshape",
-       at({5, 13}),
+       all_at({5, 13}),
        {data, index_input("shape", Role::shape)},
        meanings::reshaping(zero_copies)},
       {"Reshape",
-       with_narrow(at({14, 19, 21, 23, 24, 25}), 19),
+       with_narrow(all_at({14, 19, 21, 23, 24, 25}), 19),
        {data, index_input("shape", Role::shape),
         keyword("allowzero", roles::allowzero, Form::flag_code, false)},
        moving(families::reshaping, "reshape", reshape_or_keep_zeros)},
-      {"Shape", at({1, 13}), {data}, shape},
+      {"Shape", all_at({1, 13}), {data}, shape},
       {"Shape",
-       with_narrow(at({15, 19, 21, 23, 24, 25}), 19),
+       with_narrow(all_at({15, 19, 21, 23, 24, 25}), 19),
        {data, integer("start", Role::axis, Int{0}), integer("end", roles::second_axis, Value())},
        shape},
       {"Size",
-       with_narrow(at({1, 13, 19, 21, 23, 24, 25}), 19),
+       with_narrow(all_at({1, 13, 19, 21, 23, 24, 25}), 19),
        {data},
        {families::axis_pair, "size", count_of_elements}},
-      {"SpaceToDepth", at({1, 13}), {input, blocksize}, to_depth},
-      {"SpaceToDepth", at({28}), {input, blocksize, order}, to_depth},
+      {"SpaceToDepth", all_at({1, 13}), {input, blocksize}, to_depth},
+      {"SpaceToDepth", all_at({28}), {input, blocksize, order}, to_depth},
       {"Squeeze",
-       at({11}),
+       all_at({11}),
        {data, keyword("axes", Role::axes, Form::integers, Value())},
        squeeze()},
       {"Squeeze",
-       with_narrow(at({13, 21, 23, 24, 25}), 19),
+       with_narrow(all_at({13, 21, 23, 24, 25}), 19),
        {data, index_input("axes", Role::axes).optional()},
        squeeze()},
       {"Transpose",
-       with_narrow(at({1, 13, 21, 23, 24, 25}), 19),
+       with_narrow(all_at({1, 13, 21, 23, 24, 25}), 19),
        {data, keyword("perm", Role::axes, Form::integers, Value())},
        checked(no_negative_axis, meanings::permute())},
   };
@@ -402,60 +360,40 @@ std::vector<Operator> parts_and_copies() {
                          indices("steps", roles::steps).optional()};
   return {
       {"Pad", {{11, numbers - bfloat16}, {13, all}}, {data, pads, constant, mode}, pad(false)},
-      {"Pad", at({18}), {data, pads, constant, axes, mode}, pad(false)},
+      {"Pad", all_at({18}), {data, pads, constant, axes, mode}, pad(false)},
       {"Pad",
-       with_narrow(at({19, 21, 23, 24, 25}), 21),
+       with_narrow(all_at({19, 21, 23, 24, 25}), 21),
        {data, pads, constant, axes, mode},
        pad(true)},
       {"ReverseSequence",
-       at({10, 28}),
+       all_at({10, 28}),
        {input, operand("sequence_lens").of({DType::int64}),
         integer("batch_axis", Role::axis, Int{1}),
         integer("time_axis", roles::second_axis, Int{0})},
        moving(families::reverse_sequence, "reverse_sequence", reverse_sequence)},
-      {"Slice", at({11}), bounds, taking_indices(slice_before_13())},
-      {"Slice", at({13}), bounds, taking_indices(slice())},
+      {"Slice", all_at({11}), bounds, taking_indices(slice_before_13())},
+      {"Slice", all_at({13}), bounds, taking_indices(slice())},
       {"Split",
-       at({11}),
+       all_at({11}),
        {input, axis, keyword("split", roles::sections, Form::integers, Value()), output_count(1)},
        meanings::split(listed_or_equal_sizes)},
       {"Split",
-       at({13}),
+       all_at({13}),
        {input, sizes, axis, output_count(1)},
        meanings::split(listed_or_equal_sizes)},
       {"Split",
-       at({18}),
+       all_at({18}),
        {input, sizes, axis, integer("num_outputs", roles::parts, Value()), output_count(1)},
        meanings::split(listed_or_counted_sizes)},
       {"Tile",
-       at({6, 13}),
+       all_at({6, 13}),
        {input, index_input("repeats", roles::copies)},
        checked(count_for_each_dim, meanings::tile())},
       {"Trilu",
-       at({14}),
+       all_at({14}),
        {input, Parameter{"k", roles::diagonal, Form::constant_tensor}.optional(),
         keyword("upper", roles::upper, Form::flag_code, true)},
        moving(families::triangle, "triu", trilu)},
-  };
-}
-
-std::vector<Operator> casts() {
-  const Parameter input = operand("input");
-  const Parameter like = operand("target_type");
-  const Parameter to = keyword("to", Role::dtype, Form::dtype_code);
-  const Parameter saturate = keyword("saturate", roles::saturate, Form::flag_code, true);
-  const Parameter round_mode = word("round_mode", roles::round_mode, "up");
-  const Meaning cast = cast_by_tables(true);
-  const Meaning cast_before_24 = cast_by_tables(false);
-  return {
-      {"BitCast", with_narrow(at({26}), 19), {input, to}, {families::cast, "bitcast", bitcast}},
-      {"Cast", at({9}), {input, to}, meanings::cast(CastOverflow::customary)},
-      {"Cast", at({13}), {input, to}, cast},
-      {"Cast", with_narrow(at({19, 21, 23}), 19), {input, to, saturate}, cast_before_24},
-      {"Cast", with_narrow(at({24, 25, 28}), 19), {input, to, saturate, round_mode}, cast},
-      {"CastLike", at({15}), {input, like}, cast},
-      {"CastLike", with_narrow(at({19, 21, 23}), 19), {input, like, saturate}, cast_before_24},
-      {"CastLike", with_narrow(at({24, 25}), 19), {input, like, saturate, round_mode}, cast},
   };
 }
 
@@ -463,7 +401,7 @@ std::vector<Operator> casts() {
 
 std::vector<Operator> movement() {
   Tables tables;
-  for (const auto& table : {shapes(), parts_and_copies(), casts()}) tables.add(table);
+  for (const auto& table : {shapes(), parts_and_copies()}) tables.add(table);
   return tables.by_name();
 }
 

@@ -77,6 +77,10 @@ bool has_doubles(const Expected& output) {
 /// A float attribute has 32 bits, whatever a vector or a table writes. A default is in no model,
 /// so a backend may also read the decimal that the documentation prints. Only float64 shows that.
 Forward with_float32_attributes(const Operator& op) {
+  if (std::ranges::count(op.signature, Role::operand, &Parameter::role) ==
+      std::ssize(op.signature)) {
+    return op.meaning.forward;
+  }
   return [forward = op.meaning.forward, signature = op.signature](const Arguments& arguments) {
     Arguments held = in_float32(arguments);
     Result result = forward(held);
@@ -94,6 +98,14 @@ Forward with_float32_attributes(const Operator& op) {
 }
 
 }  // namespace
+
+std::vector<Version> onnx::all_at(std::initializer_list<int> opsets) {
+  std::vector<Version> versions;
+  for (const int since : opsets) {
+    versions.push_back({since, since < 13 ? dtypes::all - dtypes::bfloat16 : dtypes::all});
+  }
+  return versions;
+}
 
 std::vector<Version> onnx::floats_at(std::initializer_list<int> opsets, int bfloat16_since) {
   std::vector<Version> versions;
@@ -123,6 +135,7 @@ Dialect onnx_dialect() {
   tables.add(first_operators());
   tables.add(onnx::unary());
   tables.add(onnx::movement());
+  tables.add(onnx::casts());
   tables.add(onnx::attention());
   tables.add(onnx::normalisations());
   tables.add(onnx::windows());

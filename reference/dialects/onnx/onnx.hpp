@@ -16,6 +16,9 @@ inline constexpr DTypes wide_numbers =
 /// Floats in each of `opsets`, with bfloat16 from `bfloat16_since` on.
 std::vector<Version> floats_at(std::initializer_list<int> opsets, int bfloat16_since);
 
+/// Every dtype but the narrow ones in each of `opsets`. bfloat16 came with opset 13.
+std::vector<Version> all_at(std::initializer_list<int> opsets);
+
 /// The narrow dtypes that ONNX has at `opset`.
 DTypes narrow_at(int opset);
 
@@ -24,6 +27,7 @@ std::vector<Version> with_narrow(std::vector<Version> versions, int since);
 
 std::vector<Operator> unary();
 std::vector<Operator> movement();
+std::vector<Operator> casts();
 std::vector<Operator> attention();
 std::vector<Operator> normalisations();
 std::vector<Operator> windows();
