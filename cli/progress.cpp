@@ -13,7 +13,7 @@ namespace tensorproof {
 namespace {
 
 constexpr std::size_t bar_width = 20;
-constexpr double slow_cases_per_second = 500;
+constexpr double slow_cases_per_second = 200;
 
 /// Counting means generating everything again, which a log waits with until a run proves long.
 constexpr std::chrono::milliseconds first_line_after{30'000};
