@@ -115,7 +115,9 @@ void Node::only(std::initializer_list<std::string_view> known) const {
   if (!is_object()) fail("must be an object");
   for (const auto& [key, value] : here_->get_ref<const nlohmann::json::object_t&>()) {
     if (std::ranges::find(known, key) != known.end()) continue;
-    fail("unknown key ", in_quotes(key), suggestion(key, {known.begin(), known.end()}));
+    const std::string cure = suggestion(key, {known.begin(), known.end()});
+    fail("unknown key ", in_quotes(key),
+         cure.empty() ? "; choose from " + join(known, ", ") : cure);
   }
 }
 
@@ -158,9 +160,8 @@ void read_json_cases(std::string_view json, Syntax syntax, const NodeReader& rea
 }
 
 void check_format(const Node& format) {
-  if (format.is_number() && format.real() == file_format) {
-    return;
-  }
+  if (!format.is_number()) refuse("format: must be a number, such as ", file_format);
+  if (format.real() == file_format) return;
   refuse("format ", format.dump().substr(0, 40), " is unknown to this release, which reads format ",
          file_format, "; a later format needs a later tensorproof");
 }

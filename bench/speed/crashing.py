@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from tensorproof import Adapter, Call, serve
+from tensorproof.adapters import keep_to_one_quiet_thread
 
 
 def start() -> Adapter:
@@ -27,4 +28,5 @@ def start() -> Adapter:
     return replace(sound, run=run)
 
 
+keep_to_one_quiet_thread()
 serve(start)

@@ -78,8 +78,8 @@ def one_node_model(call: Call, operands: Sequence[Operand]) -> bytes:
     for i, operand in enumerate(operands):
         if isinstance(operand, TensorType):
             # ONNX has no expressions of symbols; an unknown dim says less, and nothing false.
-            dims = operand.shape and tuple([None if type(n) is dict else n for n in operand.shape])
-            graph.append(_graph_input(i, operand.dtype, dims))
+            dims = tuple([None if isinstance(n, dict) else n for n in operand.shape or ()])
+            graph.append(_graph_input(i, operand.dtype, None if operand.shape is None else dims))
         elif operand is not None:
             graph.append(_field(5, _tensor(operand) + _field(8, _input_name(i))))
     ir_version, opset_import = _versions(call.opset)
