@@ -18,9 +18,8 @@ constexpr std::size_t max_depth = 100;
 
 std::string line_and_column(std::string_view json, std::size_t offset) {
   const std::string_view before = json.substr(0, offset);
-  const std::string column = text("column ", before.size() - before.rfind('\n'));
-  if (json.find('\n') == std::string_view::npos) return column;
-  return text("line ", std::ranges::count(before, '\n') + 1, ", ", column);
+  return text("line ", std::ranges::count(before, '\n') + 1, ", column ",
+              before.size() - before.rfind('\n'));
 }
 
 /// The letters around `offset`, in lower case.

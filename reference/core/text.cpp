@@ -63,11 +63,12 @@ void append_shortest(std::string& out, double value) {
   const double size = std::abs(value);
   const bool fixed = size == 0 || (size >= 1e-4 && size < 1e16);
   std::array<char, 32> buffer{};
-  char* end = std::to_chars(buffer.begin(), buffer.end(), value,
-                            fixed ? std::chars_format::fixed : std::chars_format::scientific)
-                  .ptr;
-  out.append(buffer.data(), static_cast<std::size_t>(end - buffer.data()));
-  if (fixed && std::find(buffer.data(), end, '.') == end) out += ".0";
+  const char* end = std::to_chars(buffer.begin(), buffer.end(), value,
+                                  fixed ? std::chars_format::fixed : std::chars_format::scientific)
+                        .ptr;
+  const std::string_view digits(buffer.data(), end);
+  out += digits;
+  if (fixed && digits.find('.') == std::string_view::npos) out += ".0";
 }
 
 std::string shortest(double value) {

@@ -84,9 +84,9 @@ def test_results_without_their_last_line_are_partial(real, tmp_path):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("", "parse error at line 1"),
-        ('{"format": 1, "cases": [\n{"id": NaN}]}', "parse error at line 2"),
-        ('{"format": 1, "format": 1, "cases": []}', 'the key "format" stands twice'),
+        ("", "line 1, column 1: the text ends too soon"),
+        ('{"format": 1, "cases": [\n{"id": NaN}]}', "line 2, column 8: JSON has no bare NaN"),
+        ('{"format": 1, "format": 1, "cases": []}', "format: the key stands twice"),
         ('{"format": 2, "cases": [{}]}', "format 2 is unknown"),
         ('{"cases": []}', '"format" is missing'),
         ('{"format": 1}', '"cases" is missing'),

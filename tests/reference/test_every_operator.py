@@ -100,6 +100,8 @@ def test_gradients_are_the_slopes_of_the_values(dialect, tmp_path):
 
     sloped, wrong = set(), []
     for direction, case, *ends in zip(directions, *[completed] * 3, strict=True):
+        if "unspecified" in case["expect"]:  # the move has parted equal bounds the wrong way
+            continue
         weighed = [i for i, cotangent in enumerate(case["cotangents"]) if cotangent]
         weights = middles(case["cotangents"][i] for i in weighed)
         above, below = (weights * middles(x["expect"]["outputs"][i] for i in weighed) for x in ends)
