@@ -39,7 +39,7 @@ void lane_edges(Plan& plan) {
                            std::int64_t pick, std::int64_t layout) {
     const std::int64_t n = length > 0 ? length : Lengths{3, 17, 35}[rng.below(3)];
     const std::size_t offset =
-        edge.pool.size() > 2 || pick < 0 ? rng.below(edge.pool.size()) : pick;
+        edge.pool.size() != 2 || pick < 0 ? rng.below(edge.pool.size()) : pick;
     return edited(
         *op, rng, edge.dtype, n,
         [&](std::int64_t i, const Element& x) {

@@ -36,13 +36,15 @@ bool append_if_coarse(std::string& out, double value) {
   if (!(units < 0x1p26) || units != static_cast<std::uint32_t>(units)) return false;
   auto rest = static_cast<std::uint32_t>(units);
   std::array<char, 24> buffer{'-'};
-  char* end = std::to_chars(&buffer.at(std::signbit(value) ? 1 : 0), buffer.end(), rest / 1024).ptr;
-  *end++ = '.';
+  char* whole = &buffer.at(std::signbit(value) ? 1 : 0);
+  auto size =
+      static_cast<std::size_t>(std::to_chars(whole, buffer.end(), rest / 1024).ptr - buffer.data());
+  buffer.at(size++) = '.';
   do {
     rest = rest % 1024 * 10;
-    *end++ = static_cast<char>('0' + (rest / 1024));
+    buffer.at(size++) = static_cast<char>('0' + (rest / 1024));
   } while (rest % 1024 != 0);
-  out.append(buffer.data(), static_cast<std::size_t>(end - buffer.data()));
+  out.append(buffer.data(), size);
   return true;
 }
 

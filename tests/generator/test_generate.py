@@ -41,6 +41,11 @@ def test_each_tier_holds_the_one_before(generate):
     assert len(pairs) == 341**2
 
 
+def test_the_exhaustive_tier_plants_an_edge_that_has_no_negative(generate):
+    planted = generate("--op", "ArgMax", "--tier", "exhaustive", "--dtype", "uint8")
+    assert any(case["inputs"][0].get("data", []).count(129) == 67 for case in planted)
+
+
 def is_small_pair(shapes, rank):
     small = [len(shape) <= rank and all(d in range(4) for d in shape) for shape in shapes]
     return small == [True, True]
