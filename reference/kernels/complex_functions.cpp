@@ -37,8 +37,16 @@ template <MpcFunction function>
 Wide by_mpc(double a, double b) {
   __mpc_struct z;
   mpc_init2(&z, 72);
-  mpc_set_d_d(&z, a, b, MPC_RNDNN);
-  function(&z, &z, MPC_RNDNN);
+  __mpc_struct operand;
+  mpc_init2(&operand, 192);
+  mpc_set_d_d(&operand, a, b, MPC_RNDNN);
+  // MPC 1.3's asin, and so its acos, asinh and acosh, take memory without end where z squared has a
+  // real part of exactly 1 or -1, as at 1.25 + 0.75i. A step of 2^-191 does not show in 72 bits.
+  if (a != 0 && b != 0 && abs((Real(a) * a) - (Real(b) * b)) == 1) {
+    mpfr_nextabove(mpc_imagref(&operand));
+  }
+  function(&z, &operand, MPC_RNDNN);
+  mpc_clear(&operand);
   const auto copy = [](mpfr_srcptr part) {
     return Real::apply([part](mpfr_ptr to, mpfr_rnd_t rounding) { mpfr_set(to, part, rounding); });
   };

@@ -1,10 +1,11 @@
 """Input past a limit is refused by name, before it takes much memory."""
 
+import cmath
 import json
 import resource
 
 import pytest
-from support import call, capped, mutant, suite_of, tensor, tensorproof
+from support import call, capped, cases, mutant, suite_of, tensor, tensorproof
 
 # The timeout only keeps a broken check from hanging the tests.
 SMALL = capped(resource.RLIMIT_AS, 256 << 20) | {"timeout": 120}
@@ -57,6 +58,16 @@ def refusal(folder, source, settings=SMALL):
 def test_a_call_past_a_limit(tmp_path, written, limit):
     (tmp_path / "mine.json").write_text(json.dumps([written]))
     assert limit in refusal(tmp_path, tmp_path / "mine.json")
+
+
+@pytest.mark.parametrize("op", ["asin", "acos", "asinh", "acosh"])
+def test_a_point_at_which_mpc_would_take_all_memory(tmp_path, op):
+    points = [1.25 + 0.75j, 0.75 - 1.25j, -2.125 + 1.875j]
+    given = tensor([[z.real, z.imag] for z in points], "complex128")
+    (tmp_path / "mine.json").write_text(json.dumps([call(op, given)]))
+    tensorproof("generate", "--from", tmp_path / "mine.json", "--out", tmp_path / "out", **SMALL)
+    got = cases(tmp_path / "out")[0]["expect"]["outputs"][0]["data"]
+    assert [complex(*z) for z in got] == pytest.approx(list(map(getattr(cmath, op), points)), 1e-14)
 
 
 def test_a_list_of_too_many_elements(tmp_path):
