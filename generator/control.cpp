@@ -174,11 +174,13 @@ std::optional<Call> if_valid(const Definition& definition, const Arguments& argu
   return broken_rule(vector).empty() ? std::optional(std::move(vector.call)) : std::nullopt;
 }
 
-std::optional<Call> if_valid(const Sketch& sketch, Mode mode) {
+enum class Odds : bool { poor, good };
+
+std::optional<Call> if_valid(const Sketch& sketch, Mode mode, Odds odds = Odds::poor) {
   const Definition& definition = *sketch.definition;
   try {
     // Without data this is quick, and most sketches stop here.
-    if (definition.op->meaning.infers_shapes &&
+    if (odds == Odds::poor && definition.op->meaning.infers_shapes &&
         !if_valid(definition, sketch.arguments, Mode::value))
       return std::nullopt;
     return if_valid(definition, filled(sketch), mode);
@@ -202,7 +204,7 @@ Call control_for(const Definition& definition, const Arguments& arguments, const
       definition.op->meaning.family == families::binary) {
     Sketch sketch = broken;
     make_broadcastable(sketch);
-    if (auto control = if_valid(definition, filled(sketch), vector.call.mode)) return *control;
+    if (auto control = if_valid(sketch, vector.call.mode, Odds::good)) return *control;
   }
 
   // One repair alone if that will do; else more and more of them.

@@ -70,6 +70,13 @@ def test_a_point_at_which_mpc_would_take_all_memory(tmp_path, op):
     assert [complex(*z) for z in got] == pytest.approx(list(map(getattr(cmath, op), points)), 1e-14)
 
 
+def test_an_invalid_call_has_a_control_though_its_nearest_repair_is_past_a_limit(tmp_path):
+    clashing = call("add", tensor([[[1, 1]]] * 4097), tensor([[[1, 1, 1]] * 4097]))
+    [case] = cases(suite_of(tmp_path, clashing))
+    assert "error" in case["expect"]
+    assert case["control"]["op"] == "add"
+
+
 def test_a_list_of_too_many_elements(tmp_path):
     (tmp_path / "mine.json").write_text('[{"inputs": [{"data": [' + "0," * 2**24 + "0]}]}]")
     message = refusal(tmp_path, tmp_path / "mine.json", LARGE)
