@@ -32,6 +32,7 @@ FLOAT8_SCALING = [tensor([0.5], shape=[]), tensor([1], "float8_e5m2", []) | {"co
 DEEP = tensor([1] * 2, shape=[1, 1, 1, 1, 2])
 DEEP_OFFSETS = tensor([0] * 6, shape=[1, 6, 1, 1, 1])
 DEEP_MASK = tensor([1] * 2, shape=[1, 2, 1, 1, 1])
+DEEP_COLUMNS = [tensor([[[1, 2]]]), constant([1, 1, 2]), constant([1, 1, 1])]
 
 PLAIN_ONNX = [
     onnx("Add", MATRIX, tensor([0.5, 8])),
@@ -52,6 +53,9 @@ EXPECTED = {
             onnx("Slice", MATRIX, constant([1]), constant([str(2**63 - 1)])),
             onnx("Cast", tensor([1, -2, 3]), to=16),
             onnx("Gather", tensor([7, 8], "int64"), tensor([1], "int64")),
+            onnx("Constant", value_ints=[-(2**31), 2**31 - 1]),
+            onnx("ReduceMax", tensor([7, 8], "int64")),
+            onnx("RMSNormalization", MATRIX, tensor([1, 2]), opset=23, stash_type=1),
         ],
         "unsupported": [
             onnx("Det", MATRIX),
@@ -63,7 +67,13 @@ EXPECTED = {
             onnx("DeformConv", DEEP, DEEP, DEEP_OFFSETS, None, DEEP_MASK, opset=19),
             onnx("Mul", tensor([2**20], "int64"), tensor([2**20], "int64")),
             onnx("Resize", tensor([True, False], "bool"), None, None, constant([4])),
-            onnx("Col2Im", tensor([[[1, 2]]]), constant([1, 1, 2]), constant([1, 1, 1]), opset=18),
+            onnx("Col2Im", *DEEP_COLUMNS, opset=18),
+            onnx("Col2Im", *DEEP_COLUMNS, opset=18, pads=[0] * 6),
+            onnx("Constant", value_int=2**31),
+            onnx("Constant", value_ints=[1, 2**31]),
+            onnx("ReduceMax", tensor([], "int64")),
+            onnx("ReduceMin", tensor([], "int64")),
+            onnx("RMSNormalization", MATRIX, tensor([1, 2]), opset=23, stash_type=11),
         ],
         "crash": [onnx("Max")],
         "wrong-value": [onnx("Mod", tensor([2**27 + 1], "int32"), tensor([11], "int32"))],

@@ -61,6 +61,7 @@ _NO_KERNEL = re.compile(
     r"|dynamic rank|No suitable implementations"
     # These have only two spatial dims, or lack a dtype.
     r"|DeformConv.*(must be of rank|out-of-range dimension)|Col2Im.*(size|shape) \[2\]"
+    r"|Col2Im 'pads' attribute must have size \[4\]"
     r"|DeformConv.*Mask input shape: \[(\d+,){4}"
     r"|AffineGrid.*same element type|Resize.*Input element type must be"
     # It has no zero point but 0 for float8 and float4.
@@ -78,14 +79,25 @@ def _is_past_int32(value: Any) -> bool:
     return is_int64 and bool((value.astype(np.int32) != value).any())
 
 
+def _is_extreme_of_nothing(call: Call) -> bool:
+    """The maximum or minimum of nothing is a limit of the dtype."""
+    is_extreme = call.op in ("ReduceMax", "ReduceMin")
+    return is_extreme and any(x is not None and x.size == 0 for x in call.inputs[:1])
+
+
 def _require_32_bits(call: Call, output_types: list[str]) -> None:
     # Exporters end a slice at the largest int64, which OpenVINO is meant to take.
     values = call.inputs[:1] if call.op == "Slice" else flatten([call.inputs, *call.attrs.values()])
     if call.op == "Shape":
         values = [np.array(x.shape, np.int64) for x in call.inputs if x is not None]
+    if call.op == "Constant":
+        values = [np.array(x, np.int64) if isinstance(x, int) else x for x in values]
     computes = _ARITHMETIC.fullmatch(call.op) or "reduction" in call.attrs
-    if any(map(_is_past_int32, values)) or (computes and "i64" in output_types):
+    may_grow = computes or _is_extreme_of_nothing(call)
+    if any(map(_is_past_int32, values)) or (may_grow and "i64" in output_types):
         raise Unsupported("OpenVINO computes int64 as int32")
+    if call.attrs.get("stash_type") == ELEMENT_TYPES["float64"]:
+        raise Unsupported("OpenVINO does not compute in f64")
     for name in output_types:
         if name not in _DTYPES:
             raise Unsupported(f"OpenVINO does not compute in {name}")
