@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "reference/core/rounding.hpp"
+
 namespace tensorproof {
 namespace {
 
@@ -17,6 +19,9 @@ bool overflows(const Real& size, DType dtype) {
   const bool plainly_fits = size > 0 && size <= format(dtype).largest();
   return !plainly_fits && !std::isfinite(size.to(dtype));
 }
+
+/// float16 is computed in float32, where its subnormals are normal.
+bool flushes(DType dtype) { return dtype != DType::float16 && !is_narrow(dtype); }
 
 Bounded arithmetic(DType dtype, const Real& value, const Real& brought) {
   return finish(dtype, value, brought, format(dtype).unit_roundoff());
@@ -65,7 +70,9 @@ Real carried(const Bounded& x) {
 
 Bounded finish(DType dtype, const Real& value, const Real& brought, double relative) {
   if (!value.is_finite()) return {dtype, value, brought == unbounded ? unbounded : 0};
-  if (brought == 0 && Real(value.to(dtype)) == value) return {dtype, value};
+  const double nearest = value.to(dtype);
+  const bool kept = !flushes(dtype) || !is_subnormal(dtype, nearest);
+  if (brought == 0 && Real(nearest) == value && kept) return {dtype, value};
   const Real size = abs(value) + brought;
   const double normal = format(dtype).smallest_normal();
   const Real flushed = abs(value) - brought < normal ? std::min(size, Real(normal)) : Real(0);
@@ -132,6 +139,13 @@ std::size_t significant_terms(std::span<const Bounded> terms, DType dtype) {
   return std::ranges::count_if(terms, [&](const Bounded& x) { return reach(x) > negligible; });
 }
 
+double flush_loss(const Real& term, DType dtype) {
+  const double normal = format(dtype).smallest_normal();
+  const bool faint = flushes(dtype) && term.is_finite() && abs(term) >= normal &&
+                     term.last_bit() < format(dtype).min_exponent();
+  return faint ? normal : 0;
+}
+
 Bounded sum(std::span<const Bounded> terms, DType dtype) {
   if (terms.size() == 1) return terms.front();
   Real total;
@@ -148,7 +162,9 @@ Bounded sum(std::span<const Bounded> terms, DType dtype) {
   // lose no more than their negligible operand, and so at most 2u of the whole between them.
   const std::size_t significant = significant_terms(terms, dtype);
   const std::size_t roundings = std::min(terms.size() - 1, significant + 1);
-  const Real error = brought + ((growth(roundings, dtype) - 1) * magnitude);
+  double flushed = 0;
+  for (const Bounded& term : terms) flushed += flush_loss(term.value, dtype);
+  const Real error = brought + ((growth(roundings, dtype) - 1) * magnitude) + flushed;
   return {dtype, total, overflows(magnitude + error, dtype) ? Real(unbounded) : error};
 }
 

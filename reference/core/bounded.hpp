@@ -38,6 +38,10 @@ Bounded finish(DType dtype, const Real& value, const Real& brought, double relat
 /// `x` after one more rounding, to `dtype`.
 Bounded rounded(const Bounded& x, DType dtype);
 
+/// What a sum may lose to a flush on account of `term`. A normal number with bits below the normal
+/// range can leave a subnormal partial sum. A subnormal one has its own error, or a caveat.
+double flush_loss(const Real& term, DType dtype);
+
 /// The sum in any order and grouping. It has no error if every order is exact.
 Bounded sum(std::span<const Bounded> terms, DType dtype);
 

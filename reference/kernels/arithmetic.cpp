@@ -96,12 +96,7 @@ Admitted mean_of(std::span<const Element> terms, DType dtype) {
   std::vector<Bounded> shares = bounded(terms, dtype);
   const Bounded count = operand_in(Int{terms.size()}, dtype);
   Bounded mean = sum(shares, dtype) / count;
-  for (Bounded& share : shares) {
-    share = share / count;
-    // An exact share of a normal number may be subnormal, and so be flushed.
-    const bool faint = is_subnormal(dtype, share.value.to(dtype));
-    if (faint && terms.size() > 1) share.error = max(share.error, abs(share.value));
-  }
+  for (Bounded& share : shares) share = share / count;
   mean.error = max(mean.error, sum(shares, dtype).error);
   return admitted(mean);
 }

@@ -33,17 +33,19 @@ Row real_sums(const Row& x, DType dtype) {
   Row sums{{dtype, 0}};
   Real magnitude;
   Real growth = 1;
+  double flushed = 0;
   long last_bit = INT_MAX / 2;
   std::size_t terms = 0;
   for (const Bounded& term : x) {
     if (term.value.is_finite() && term.value != 0) {
       magnitude += abs(term.value);
+      flushed += flush_loss(term.value, dtype);
       last_bit = std::min(last_bit, term.value.last_bit());
       if (terms++ > 0) growth = growth * rounding;
     }
     const bool exact = last_bit >= numbers.min_exponent() &&
                        magnitude <= std::ldexp(1.0, static_cast<int>(last_bit) + numbers.precision);
-    const Real error = exact ? Real(0) : (growth - 1) * magnitude;
+    const Real error = exact || terms == 1 ? Real(0) : ((growth - 1) * magnitude) + flushed;
     sums.push_back({dtype, sums.back().value + term.value,
                     overflows(magnitude + error, dtype) ? Real(HUGE_VAL) : error});
   }

@@ -181,6 +181,39 @@ def test_a_mean_that_divides_first_may_flush_a_subnormal_share(tmp_path):
     assert not passes(y, [0, least / 2])
 
 
+def test_an_exact_product_that_is_subnormal_may_be_flushed(tmp_path):
+    least = 2.0**-126
+    inputs = tensor([[[[least, -least]]]]), tensor([[[0.375]]]), tensor([[[0.625]]])
+    [y] = outputs(tmp_path, "RotaryEmbedding", *inputs, opset=23)
+    assert passes(y, [least, least / 4])
+    assert passes(y, [0, 0])
+    assert not passes(y, [4 * least, 0])
+
+
+@pytest.mark.parametrize("op", ["Sum", "ReduceSum", "CumSum"])
+def test_normal_terms_may_cancel_to_a_flushed_sum(tmp_path, op):
+    least = 2.0**-126
+    terms = [1.5 * least, -least, 4 * least]
+    inputs = {
+        "Sum": [tensor([x]) for x in terms],
+        "ReduceSum": [tensor(terms)],
+        "CumSum": [tensor(terms), tensor([0], "int64", [])],
+    }
+    [y] = outputs(tmp_path, op, *inputs[op], opset=14)
+    before = [1.5 * least, 0] if op == "CumSum" else []
+    assert passes(y, [*before, 4 * least])
+    assert not passes(y, [*before, 3 * least])
+
+
+@pytest.mark.parametrize(("zero_point", "level"), [(-3, "should"), (0, "must")])
+def test_an_infinite_scale_may_be_applied_before_the_zero_point(tmp_path, zero_point, level):
+    scale = tensor(["Infinity"], shape=[])
+    inputs = tensor([-88], "int8"), scale, tensor([zero_point], "int8", [])
+    [case] = cases(suite_of(tmp_path, call("DequantizeLinear", *inputs, dialect="onnx", opset=21)))
+    assert case["level"] == level
+    assert passes(case["expect"]["outputs"][0], [-INF])
+
+
 def test_a_window_whose_cast_rounds_the_other_way_is_only_imprecise(tmp_path):
     size = tensor([300], "int64", [])
     [y] = outputs(tmp_path, "BlackmanWindow", size, attrs={"output_datatype": 16}, opset=17)

@@ -223,7 +223,9 @@ Result quantize(const Tensor& x, const Quantization& by, DType dtype, const Divi
 Result dequantize(const Tensor& x, const Quantization& by, DType dtype) {
   const Sharing sharing(x.shape(), by);
   const auto factor = [dtype](double value) { return rounded({DType::float64, value}, dtype); };
+  bool rests_on_order = false;
   const auto element = [&](std::size_t i) {
+    rests_on_order = rests_on_order || (std::isinf(sharing.scale(i)) && sharing.zero_point(i) != 0);
     return factor(real_at(x, i) - sharing.zero_point(i)) * factor(sharing.scale(i));
   };
   Expected expected = tabulated(dtype, x.shape(), has_all_data(x, by), element);
@@ -231,7 +233,9 @@ Result dequantize(const Tensor& x, const Quantization& by, DType dtype) {
     const double epsilon = format(dtype).epsilon();
     expected.loose = with_cancellation(expected.tolerance, x, sharing, epsilon);
   }
-  return {{std::move(expected)}, sharing.caveats()};
+  Result result{{std::move(expected)}, sharing.caveats()};
+  if (rests_on_order) result.caveats.push_back(&rules::offset_first);
+  return result;
 }
 
 Result dynamic_quantize(const Tensor& x) {

@@ -25,6 +25,9 @@ inline const Rule scale_rank{"quantize.scale-rank", Force::should_reject,
 inline const Rule division_precision{
     "quantize.precision-attribute", Force::should_hold,
     "A division whose precision is named is done in that dtype, and not in a wider one."};
+inline const Rule offset_first{
+    "dequantize.offset-first", Force::should_hold,
+    "The zero point is taken off before an infinite scale is applied, so the result is no NaN."};
 inline const Rule dynamic_range{
     "quantize.range-has-a-scale", Force::unspecified,
     "The range of the values is finite, and its scale is no subnormal number."};
