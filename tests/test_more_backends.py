@@ -94,13 +94,18 @@ EXPECTED = {
         "crash": [onnx("MatMul", *[tensor([1, 2, 3, 4, 5, 6, 7, 8, 9], "int64", [3, 3])] * 2)],
     },
     "tinygrad": {
-        "pass": [*PLAIN_ONNX, onnx("Size", MATRIX)],
+        "pass": [
+            *PLAIN_ONNX,
+            onnx("Size", MATRIX),
+            onnx("ReduceSum", MATRIX, constant([[1]])),  # invalid
+        ],
         "unsupported": [
             onnx("Det", MATRIX),
             onnx("Cast", MATRIX, opset=19, to=17),
             onnx("MeanVarianceNormalization", MATRIX, axes=[0]),
         ],
         "wrong-value": [onnx("EyeLike", MATRIX, k=1)],
+        "rejected-valid": [onnx("Compress", tensor([1]), tensor([False], "bool"))],
     },
     "mlx": {
         "pass": [

@@ -27,9 +27,14 @@ _NO_KERNEL = re.compile(
     "|unexpected keyword argument|positional arguments? but"
 )
 
+# Python's words for a bad comparison, and tinygrad's for a bad index: neither names a lack.
+_MISUSE = re.compile(r"not supported between instances|\bindex( dtype |=).* is not supported")
+
 
 def _lacks_kernel(error: BaseException) -> bool:
-    return isinstance(error, NotImplementedError) or _NO_KERNEL.search(str(error)) is not None
+    if isinstance(error, NotImplementedError):
+        return True
+    return _NO_KERNEL.search(str(error)) is not None and _MISUSE.search(str(error)) is None
 
 
 @cache
