@@ -173,7 +173,7 @@ UnaryKernel acos() {
 }
 
 UnaryKernel atan() {
-  return elementary("atan", {mpfr_atan, Elementary::atan}, complex_atan,
+  return elementary("atan", {mpfr_atan, Elementary::atan, NearZero::absolute}, complex_atan,
                     [](const Bounded& x) { return one(x) / (one(x) + (x * x)); });
 }
 

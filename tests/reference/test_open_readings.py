@@ -214,6 +214,24 @@ def test_an_infinite_scale_may_be_applied_before_the_zero_point(tmp_path, zero_p
     assert passes(case["expect"]["outputs"][0], [-INF])
 
 
+@pytest.mark.parametrize(
+    ("opset", "fmod", "divisor", "level"),
+    [(10, 1, 0, "should"), (28, 1, 0, "should"), (10, 1, 2, "must"), (28, 0, 0, "must")],
+)
+def test_fmod_by_zero_is_only_advised_to_be_nan(tmp_path, opset, fmod, divisor, level):
+    fields = {"dialect": "onnx", "opset": opset, "attrs": {"fmod": fmod}}
+    [case] = cases(suite_of(tmp_path, call("Mod", tensor([7]), tensor([divisor]), **fields)))
+    assert case["level"] == level
+
+
+def test_an_arctangent_through_the_arcsine_is_only_imprecise(tmp_path):
+    [y] = outputs(tmp_path, "Atan", tensor([1e-10]))
+    loosely = y | {"tolerance": y["loose"]}
+    assert not passes(y, [7.5e-8])
+    assert passes(loosely, [7.5e-8])
+    assert not passes(loosely, [1e-6])
+
+
 def test_a_window_whose_cast_rounds_the_other_way_is_only_imprecise(tmp_path):
     size = tensor([300], "int64", [])
     [y] = outputs(tmp_path, "BlackmanWindow", size, attrs={"output_datatype": 16}, opset=17)

@@ -1,5 +1,7 @@
 #include "reference/dialects/meanings/binary.hpp"
 
+#include <algorithm>
+
 #include "reference/dialects/onnx/onnx.hpp"
 #include "reference/dialects/parameters.hpp"
 #include "reference/kernels/arithmetic.hpp"
@@ -22,6 +24,9 @@ const Rule float_mod{"onnx.mod-of-floats", Force::should_reject,
 const Rule integer_fmod{"onnx.fmod-of-integers", Force::should_hold,
                         "Mod with fmod = 1 takes integers, as in opsets 10 and 28, although the "
                         "text of opset 13 names only floats."};
+const Rule zero_modulus{"onnx.fmod-by-zero", Force::should_hold,
+                        "With fmod = 1, Mod of a float by 0 is NaN. Opset 10 leaves a zero to the "
+                        "platform, and later ones say only that NaN should be returned."};
 const Rule scalar_bounds{"onnx.clip-scalar-bounds", Force::should_reject,
                          "The bounds of Clip have rank 0.", "a bound that is no scalar"};
 const Rule crossed_bounds{"onnx.clip-crossed-bounds", Force::should_hold,
@@ -40,9 +45,13 @@ Operator variadic(std::string_view name, const Versions& versions, const Meaning
 }
 
 Meaning mod() {
+  const auto by_zero = [](const Arguments& arguments) {
+    return std::ranges::count(arguments.operands[1].as<Tensor>().reals(), 0.0) > 0;
+  };
+  const Meaning truncated = meanings::binary(listed(either_zero(kernels::fmod())), same_dtype);
   return meanings::by_operation(
       {{false, meanings::binary(listed(either_zero(kernels::remainder())), same_dtype)},
-       {true, meanings::binary(listed(either_zero(kernels::fmod())), same_dtype)}});
+       {true, meanings::with_caveat(zero_modulus, by_zero, truncated)}});
 }
 
 Meaning mod_by_kind() {
