@@ -153,4 +153,23 @@ BinaryKernel remainder() {
 
 BinaryKernel fmod() { return {"fmod", integer_fmod, real_fmod, {}, leftover_gradient(trunc_of)}; }
 
+BinaryKernel or_by_quotient(BinaryKernel leftover, const BinaryKernel& quotient) {
+  leftover.on_reals = [exact = leftover.on_reals, quotient](double a, double b, DType dtype) {
+    Admitted result = exact(a, b, dtype);
+    Admitted whole = quotient.on_reals(a, b, dtype);
+    if (!std::isfinite(a) || !std::isfinite(b) || b == 0) return result;
+    const double value = std::get<double>(result.value);
+    whole.others.push_back(whole.value);
+    for (const Element& times : whole.others) {
+      const double rest = round_to(dtype, a - round_to(dtype, std::get<double>(times) * b));
+      const bool has_sign = rest == 0 || std::signbit(rest) == std::signbit(value);
+      if (rest != value && has_sign && std::abs(rest) <= std::abs(b)) {
+        result.others.emplace_back(rest);
+      }
+    }
+    return result;
+  };
+  return either_zero(leftover);
+}
+
 }  // namespace tensorproof::kernels

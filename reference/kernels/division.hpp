@@ -20,4 +20,8 @@ BinaryKernel remainder();
 /// C's fmod, which has the sign of a.
 BinaryKernel fmod();
 
+/// For a text that defines `leftover` as a - quotient(a, b) * b, which rounds the product. That
+/// passes too, where the result has the promised sign and size.
+BinaryKernel or_by_quotient(BinaryKernel leftover, const BinaryKernel& quotient);
+
 }  // namespace tensorproof::kernels

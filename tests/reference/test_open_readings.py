@@ -224,6 +224,14 @@ def test_fmod_by_zero_is_only_advised_to_be_nan(tmp_path, opset, fmod, divisor, 
     assert case["level"] == level
 
 
+@pytest.mark.parametrize(("opset", "formula_passes"), [(13, False), (28, True)])
+def test_mod_may_follow_its_formula_where_the_text_has_one(tmp_path, opset, formula_passes):
+    [y] = outputs(tmp_path, "Mod", tensor([1e10]), tensor([3]), attrs={"fmod": 1}, opset=opset)
+    assert passes(y, [1])
+    assert passes(y, [0]) == formula_passes
+    assert not passes(y, [2])
+
+
 def test_an_arctangent_through_the_arcsine_is_only_imprecise(tmp_path):
     [y] = outputs(tmp_path, "Atan", tensor([1e-10]))
     loosely = y | {"tolerance": y["loose"]}

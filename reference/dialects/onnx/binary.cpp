@@ -44,14 +44,13 @@ Operator variadic(std::string_view name, const Versions& versions, const Meaning
   return {name, versions, {operands("data_0")}, meaning};
 }
 
-Meaning mod() {
+Meaning mod(const BinaryKernel& floored, const BinaryKernel& truncated) {
   const auto by_zero = [](const Arguments& arguments) {
     return std::ranges::count(arguments.operands[1].as<Tensor>().reals(), 0.0) > 0;
   };
-  const Meaning truncated = meanings::binary(listed(either_zero(kernels::fmod())), same_dtype);
-  return meanings::by_operation(
-      {{false, meanings::binary(listed(either_zero(kernels::remainder())), same_dtype)},
-       {true, meanings::with_caveat(zero_modulus, by_zero, truncated)}});
+  const Meaning as_in_c = meanings::binary(listed(truncated), same_dtype);
+  return meanings::by_operation({{false, meanings::binary(listed(floored), same_dtype)},
+                                 {true, meanings::with_caveat(zero_modulus, by_zero, as_in_c)}});
 }
 
 Meaning mod_by_kind() {
@@ -62,8 +61,15 @@ Meaning mod_by_kind() {
   const auto of_integers = [](const Arguments& arguments) {
     return is_integer(arguments.tensor().dtype()) && arguments.flag(roles::operation);
   };
+  const Meaning exact = mod(either_zero(kernels::remainder()), either_zero(kernels::fmod()));
   return meanings::checked(fmod_for_floats,
-                           meanings::with_caveat(integer_fmod, of_integers, mod()));
+                           meanings::with_caveat(integer_fmod, of_integers, exact));
+}
+
+/// From opset 28 the text gives formulas, and no longer says that the result is exact.
+Meaning mod_by_formula() {
+  return mod(kernels::or_by_quotient(kernels::remainder(), kernels::floor_divide()),
+             kernels::or_by_quotient(kernels::fmod(), kernels::trunc_divide()));
 }
 
 Meaning shift(const BinaryKernel& left, const BinaryKernel& right) {
@@ -110,7 +116,7 @@ std::vector<Operator> binary() {
       arithmetic("Mul", kernels::multiply()),
       arithmetic("Div", kernels::divide_or_scale()),
       {"Mod", {{10, numbers - bfloat16}, {13, numbers}}, mod_signature, mod_by_kind()},
-      {"Mod", {{28, numbers}}, mod_signature, mod()},
+      {"Mod", {{28, numbers}}, mod_signature, mod_by_formula()},
       {"Pow",
        {{7, floats - bfloat16}},
        {operand("X"), operand("Y")},

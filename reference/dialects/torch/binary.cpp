@@ -15,7 +15,7 @@ namespace tensorproof::torch {
 namespace {
 
 using dtypes::bools, dtypes::floats;
-using kernels::Amounts, kernels::either_zero, kernels::listed;
+using kernels::Amounts, kernels::either_zero, kernels::listed, kernels::or_by_quotient;
 using parameters::input, parameters::keyword;
 
 /// The wider unsigned dtypes have only "limited support".
@@ -98,27 +98,6 @@ Operator of_tensors(std::string_view name, DTypes taken, const BinaryKernel& ker
 
 Operator with_number(std::string_view name, DTypes taken, const BinaryKernel& kernel) {
   return as_usual(pairwise(name, taken, tensor, number, kernel));
-}
-
-/// `leftover` "may also be defined" as a - a.div(b, rounding_mode) * b, which rounds the product.
-/// That passes where the result has the promised sign and size.
-BinaryKernel or_by_quotient(BinaryKernel leftover, const BinaryKernel& quotient) {
-  leftover.on_reals = [exact = leftover.on_reals, quotient](double a, double b, DType dtype) {
-    Admitted result = exact(a, b, dtype);
-    Admitted whole = quotient.on_reals(a, b, dtype);
-    if (!std::isfinite(a) || !std::isfinite(b) || b == 0) return result;
-    const double value = std::get<double>(result.value);
-    whole.others.push_back(whole.value);
-    for (const Element& times : whole.others) {
-      const double rest = round_to(dtype, a - round_to(dtype, std::get<double>(times) * b));
-      const bool has_sign = rest == 0 || std::signbit(rest) == std::signbit(value);
-      if (rest != value && has_sign && std::abs(rest) <= std::abs(b)) {
-        result.others.emplace_back(rest);
-      }
-    }
-    return result;
-  };
-  return either_zero(leftover);
 }
 
 Meaning division() {
