@@ -202,3 +202,16 @@ def test_tract_is_blamed_for_a_default_state_in_a_dtype_that_it_runs(tmp_path):
     flags = ["--suite", suite, "--variant", "static", "--out", tmp_path]
     tensorproof("run", "--backend", "tract", *flags, status=1)
     assert [row["verdict"] for row in rows(tmp_path)] == ["rejected-valid"] * 2
+
+
+@pytest.mark.parametrize(("op", "gates"), [("GRU", 3), ("LSTM", 4)])
+def test_tract_is_blamed_in_float64_for_a_refusal_that_is_not_about_the_dtype(tmp_path, op, gates):
+    """In any dtype, it joins the two directions of `layout=1` on the wrong axis."""
+    weights = tensor([0.5] * 2 * gates, "float64", [2, gates, 1])
+    steps = tensor([1, 2], "float64", [1, 2, 1])
+    both = onnx(op, steps, weights, weights, opset=14, hidden_size=1, layout=1)
+    both["attrs"]["direction"] = "bidirectional"
+    suite = suite_of(tmp_path, both, recurrent(op, gates, "float64"))
+    flags = ["--suite", suite, "--variant", "static", "--out", tmp_path]
+    tensorproof("run", "--backend", "tract", *flags, status=1)
+    assert sorted(row["verdict"] for row in rows(tmp_path)) == ["rejected-valid", "unsupported"]

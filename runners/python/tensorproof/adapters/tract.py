@@ -38,6 +38,11 @@ _NO_KERNEL = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 
+# A float32 default state where one of float64 belongs, found when it runs or when it optimises.
+_FLOAT32_STATE = re.compile(
+    r"got [\d,]+F32 .*expected to match fact [\d,]+F64|substitute a [\d,]+F64 by [\d,]+F32"
+)
+
 
 def _lacks_kernel(error: BaseException) -> bool:
     return _NO_KERNEL.search(str(error)) is not None
@@ -88,8 +93,7 @@ def run(call: Call) -> list[Array]:
         return _run(call)
     except Rejected as refusal:
         # tract says that it has no float64 gates, unless it trips over a default state first.
-        gated = call.op in ("GRU", "LSTM")
-        if gated and all(x.dtype == "float64" for x in call.inputs[:3] if x is not None):
+        if call.op in ("GRU", "LSTM") and _FLOAT32_STATE.search(str(refusal)):
             raise Unsupported(f"no {call.op} of float64: {refusal}") from refusal
         raise
 
