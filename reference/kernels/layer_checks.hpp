@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "reference/core/budgets.hpp"
 #include "reference/kernels/layer.hpp"
 #include "reference/kernels/term_limit.hpp"
 
@@ -45,6 +46,16 @@ inline Expected with_fast_functions(Expected output) {
   if (output.tolerance && dtypes::full_floats.contains(dtype)) {
     output.loose = {.ulp = 1024, .abs = {1024 * format(dtype).epsilon()}};
   }
+  return output;
+}
+
+/// An activation that is only imprecise on its own is no worse inside a layer, in any format.
+inline Expected with_fast_activations(Expected output) {
+  const DType dtype = output.value.as<Tensor>().dtype();
+  if (!output.tolerance || !dtypes::half_floats.contains(dtype)) return with_fast_functions(output);
+  output.loose = Tolerance{loose_budget(dtype), output.tolerance->abs};
+  if (output.loose->abs.empty()) output.loose->abs = {0};
+  for (double& bound : output.loose->abs) bound += 4 * relative_budget(Elementary::tanh, dtype);
   return output;
 }
 

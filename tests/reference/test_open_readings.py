@@ -240,6 +240,25 @@ def test_an_arctangent_through_the_arcsine_is_only_imprecise(tmp_path):
     assert not passes(loosely, [1e-6])
 
 
+def test_a_point_outside_the_image_may_be_clamped_on_every_axis(tmp_path):
+    """Both points lie in the outer half of a row's last pixel. The first is below the image."""
+    image, grid = tensor([[[[0, 0], [0, 16]]]]), tensor([[[[0.75, 1.5], [0.75, 0.5]]]])
+    attrs = {"mode": "cubic", "padding_mode": "border"}
+    [y] = outputs(tmp_path, "GridSample", image, grid, attrs=attrs, opset=20)
+    assert passes(y, [17.6875, 17.6875])
+    assert passes(y, [16, 17.6875])
+    assert not passes(y, [16, 16])
+
+
+def test_a_fast_tanh_is_only_imprecise_in_a_narrow_recurrent_layer_too(tmp_path):
+    x, w, r = (tensor([[[value]]], "float16") for value in (2, 1, 0))
+    y = outputs(tmp_path, "RNN", x, w, r, attrs={"hidden_size": 1}, opset=14)[0]
+    loosely = y | {"tolerance": y["loose"]}
+    assert not passes(y, [np.tanh(2) - 0.008])
+    assert passes(loosely, [np.tanh(2) - 0.008])
+    assert not passes(loosely, [np.tanh(1.5)])
+
+
 def test_a_window_whose_cast_rounds_the_other_way_is_only_imprecise(tmp_path):
     size = tensor([300], "int64", [])
     [y] = outputs(tmp_path, "BlackmanWindow", size, attrs={"output_datatype": 16}, opset=17)

@@ -100,9 +100,31 @@ Expected settle_samples(DType dtype, const Shape& shape, std::vector<Bounded> sa
   return settle_cast(dtype, shape, samples);
 }
 
-/// `clamps`: a point outside the image is moved onto its border, and not only its taps.
+/// What is moved onto the border for a point outside the image, besides its taps.
+enum class Clamped : std::uint8_t { nothing, axes_outside, every_axis };
+
+/// Where point `point` of `grid` lies on each of `dims`.
+std::vector<Bounded> positions_of(const Tensor& grid, std::size_t point,
+                                  std::span<const std::int64_t> dims, const GridSampling& how,
+                                  Clamped clamped) {
+  const auto is_outside = [](double g) { return std::abs(g) > 1; };
+  const auto coordinates = grid.reals().subspan(point * dims.size(), dims.size());
+  const bool whole = clamped == Clamped::every_axis && std::ranges::any_of(coordinates, is_outside);
+  std::vector<Bounded> positions;
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    const double g = coordinate_of(grid, point, axis);
+    const auto last = static_cast<double>(dims[axis] - 1);
+    Bounded position = unnormalised(g, grid.dtype(), dims[axis], how);
+    const bool moves = whole || (clamped == Clamped::axes_outside && is_outside(g));
+    if (moves && (g < -1 || position.value < 0)) position.value = 0;
+    if (moves && (g > 1 || position.value > last)) position.value = last;
+    positions.push_back(position);
+  }
+  return positions;
+}
+
 Expected sample_blending(const Tensor& x, const Tensor& grid, const Shape& shape,
-                         const GridSampling& how, bool clamps) {
+                         const GridSampling& how, Clamped clamped) {
   const std::span dims = std::span(x.shape()).subspan(2);
   const std::size_t points = extent(shape, 2, shape.size());
   const auto channels = static_cast<std::size_t>(shape[1]);
@@ -113,13 +135,11 @@ Expected sample_blending(const Tensor& x, const Tensor& grid, const Shape& shape
   for (std::size_t axis = 0; axis < dims.size(); ++axis) terms *= how.curve == Curve::cubic ? 4 : 2;
   limit_terms(terms);
   for (std::size_t point = 0; point < elements.size() / channels; ++point) {
+    const std::vector<Bounded> positions = positions_of(grid, point, dims, how, clamped);
     std::vector<Taps> taps;
+    taps.reserve(dims.size());
     for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-      const double g = coordinate_of(grid, point, axis);
-      Bounded position = unnormalised(g, grid.dtype(), dims[axis], how);
-      if (clamps && std::abs(g) > 1)
-        position.value = g < 0 ? 0 : static_cast<double>(dims[axis] - 1);
-      taps.push_back(taps_at(position, dims[axis], {how.curve, outside_of(how)}));
+      taps.push_back(taps_at(positions[axis], dims[axis], {how.curve, outside_of(how)}));
     }
     // An axis without taps would hide that another one's are unknown.
     const bool unknown = std::ranges::any_of(
@@ -162,10 +182,12 @@ Result grid_sample(const Tensor& x, const Tensor& grid, const GridSampling& how)
   if (!x.has_data() || !grid.has_data()) return exactly(Tensor(x.dtype(), shape));
   for (const double g : grid.reals()) require(std::isfinite(g), rules::grid_finite);
   if (how.curve == Curve::nearest) return {{sample_nearest(x, grid, shape, how)}};
-  std::vector readings{sample_blending(x, grid, shape, how, false)};
+  std::vector readings{sample_blending(x, grid, shape, how, Clamped::nothing)};
   // "Use border values for out-of-bound grid locations" may mean the point, or each of its taps.
   if (how.curve == Curve::cubic && how.padding == GridPadding::border) {
-    readings.push_back(sample_blending(x, grid, shape, how, true));
+    for (const Clamped clamped : {Clamped::axes_outside, Clamped::every_axis}) {
+      readings.push_back(sample_blending(x, grid, shape, how, clamped));
+    }
   }
   return {{either_reading(readings)}};
 }

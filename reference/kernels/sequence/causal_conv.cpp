@@ -46,7 +46,7 @@ Result convolve_causally(const CausalConv& call) {
     if (call.bias) dot.add(call.bias->reals()[channel], 1);
     return call.swish ? swish(dot.value()) : dot.value();
   });
-  return {{call.swish ? checks::with_fast_functions(output) : output, {present}},
+  return {{call.swish ? checks::with_fast_activations(output) : output, {present}},
           checks::finite({call.weights, call.bias, call.past})};
 }
 

@@ -189,7 +189,7 @@ class Unrolling {
 
 Expected last_states(DType dtype, const RecurrentSizes& n, const Row& states,
                      const Shape& lengths) {
-  Expected last = checks::with_fast_functions(settle(dtype, n.state(), states));
+  Expected last = checks::with_fast_activations(settle(dtype, n.state(), states));
   for (std::size_t i = 0; i < states.size(); ++i) {
     const std::int64_t sequence = unravel(i, n.state())[n.batch_first ? 0 : 1];
     if (lengths[sequence] == 0 && states[i].value != 0) {
@@ -224,7 +224,7 @@ Result unrolled(const Recurrence& layer, const RecurrentSizes& n) {
     std::ranges::copy(sequence.cell(), &cell[first]);
     if (sequence.clipped_cell()) result.caveats.push_back(&rules::recurrent_clips_cell);
   }
-  result.outputs = {checks::with_fast_functions(settle(dtype, n.output(), every)),
+  result.outputs = {checks::with_fast_activations(settle(dtype, n.output(), every)),
                     last_states(dtype, n, hidden, lengths), last_states(dtype, n, cell, lengths)};
   if (layer.couples_gates) result.caveats.push_back(&rules::recurrent_coupling);
   if (layer.activations.optional) result.caveats.push_back(&rules::gate_function_optional);
